@@ -1,0 +1,107 @@
+// Package cassandra is the plugin's one way to a cluster: a lazy connection,
+// bounded and ordered reads, writes, CQL types and the schema tables. Every
+// error that leaves it has a fault.Kind.
+package cassandra
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/gocql/gocql"
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/singleflight"
+
+	"zerorow/pkg/internal/fault"
+)
+
+// Bounds for one data source, however many queries share it.
+const (
+	maxReadsInFlight  = 32
+	maxWritesInFlight = 64
+	maxReadAhead      = 12 // reads that buffer rows ahead of their consumer
+)
+
+// Client is a connection to one cluster. It connects on first use.
+type Client struct {
+	config     Config
+	current    atomic.Pointer[gocql.Session]
+	connecting singleflight.Group
+	closed     atomic.Bool
+
+	reads, writes, readAhead *semaphore.Weighted
+	keysPerRead              atomic.Int64 // the longest IN list that the server is thought to take
+}
+
+// NewClient returns a client without connecting.
+func NewClient(config Config) *Client {
+	c := &Client{
+		config:    config,
+		reads:     semaphore.NewWeighted(maxReadsInFlight),
+		writes:    semaphore.NewWeighted(maxWritesInFlight),
+		readAhead: semaphore.NewWeighted(maxReadAhead),
+	}
+	c.keysPerRead.Store(maxKeysPerRead)
+	return c
+}
+
+// Consistency returns the level of every statement.
+func (c *Client) Consistency() gocql.Consistency { return c.config.Consistency }
+
+// Writable reports whether the data source allows writes.
+func (c *Client) Writable() bool { return c.config.AllowWrites }
+
+// Close ends the connection for good.
+func (c *Client) Close() {
+	c.closed.Store(true)
+	if session := c.current.Swap(nil); session != nil {
+		session.Close()
+	}
+}
+
+// session connects if need be. Callers share one attempt, and may leave it early.
+func (c *Client) session(ctx context.Context) (*gocql.Session, error) {
+	if session := c.current.Load(); session != nil {
+		return session, nil
+	}
+	attempt := c.connecting.DoChan("", func() (any, error) { return nil, fault.Guard(c.connect) })
+	select {
+	case <-ctx.Done():
+		return nil, Explain(ctx.Err())
+	case result := <-attempt:
+		if result.Err != nil {
+			return nil, result.Err
+		}
+		return c.session(ctx)
+	}
+}
+
+func (c *Client) connect() error {
+	if c.closed.Load() {
+		return fault.Unavailable.Errorf("the data source's settings changed; send the request again")
+	}
+	if c.current.Load() != nil {
+		return nil
+	}
+	session, err := c.config.cluster().CreateSession()
+	if err != nil {
+		return fault.Unavailable.Errorf("cannot connect to Cassandra: %w", err)
+	}
+	c.current.Store(session)
+	if c.closed.Load() {
+		c.Close()
+	}
+	return nil
+}
+
+// send makes one request while holding one of slots.
+func (c *Client) send(ctx context.Context, slots *semaphore.Weighted, request func(*gocql.Session) error) error {
+	session, err := c.session(ctx)
+	if err != nil {
+		return err
+	}
+	if err := slots.Acquire(ctx, 1); err != nil {
+		return Explain(err)
+	}
+	defer slots.Release(1)
+	return Explain(request(session))
+}

@@ -1,0 +1,62 @@
+package cassandra
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/gocql/gocql"
+
+	"zerorow/pkg/internal/fault"
+)
+
+// Stamp is a write timestamp, in microseconds since 1970.
+type Stamp int64
+
+var lastStamp atomic.Int64
+
+// NextStamp returns a stamp above every earlier one of this process. At equal
+// stamps Cassandra would keep the greater value, not the later one.
+func NextStamp() Stamp {
+	for {
+		last := lastStamp.Load()
+		next := max(last+1, time.Now().UnixMicro())
+		if lastStamp.CompareAndSwap(last, next) {
+			return Stamp(next)
+		}
+	}
+}
+
+// ErrReadOnly refuses a write on a data source that does not allow them.
+var ErrReadOnly = fault.Forbidden.Errorf("this data source is read-only: turn on allowWrites in its settings")
+
+func (c *Client) change(ctx context.Context, request func(*gocql.Session) error) error {
+	if !c.config.AllowWrites {
+		return ErrReadOnly
+	}
+	return c.send(ctx, c.writes, request)
+}
+
+// Write applies statements at one stamp, which makes them safe to retry.
+// Several go as an unlogged batch, and must share a partition.
+func (c *Client) Write(ctx context.Context, stamp Stamp, statements ...Statement) error {
+	return c.change(ctx, func(session *gocql.Session) error {
+		if len(statements) == 1 {
+			s := statements[0]
+			return session.Query(s.CQL, s.Args...).WithContext(ctx).WithTimestamp(int64(stamp)).Idempotent(true).Exec()
+		}
+		batch := session.NewBatch(gocql.UnloggedBatch).WithContext(ctx).WithTimestamp(int64(stamp))
+		batch.Entries = make([]gocql.BatchEntry, len(statements))
+		for i, s := range statements {
+			batch.Entries[i] = gocql.BatchEntry{Stmt: s.CQL, Args: s.Args, Idempotent: true}
+		}
+		return session.ExecuteBatch(batch)
+	})
+}
+
+// Define changes the schema. The driver waits for the nodes to agree.
+func (c *Client) Define(ctx context.Context, cql string) error {
+	return c.change(ctx, func(session *gocql.Session) error {
+		return session.Query(cql).WithContext(ctx).RetryPolicy(nil).Exec()
+	})
+}
