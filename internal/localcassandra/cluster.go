@@ -1,0 +1,175 @@
+// Package localcassandra runs real Apache Cassandra nodes on loopback, for tests, benchmarks and the demo.
+// The server comes from Maven Central and is cached outside the checkout.
+package localcassandra
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Variable names an existing cluster, as host:port, to use instead of starting a node.
+const Variable = "ZEROROW_CASSANDRA"
+
+// Options describe a cluster. The zero value is one disposable node that starts and changes schema quickly.
+type Options struct {
+	Version  string         // default Version5
+	Nodes    int            // default 1; node n listens on 127.0.0.n
+	Port     int            // for CQL; default: a free one
+	Heap     string         // of each node; default "1g"
+	Dir      string         // where data is kept between runs; default: a temporary directory that Stop removes
+	Durable  bool           // the schema survives a killed node, and changes five times more slowly
+	FullJIT  bool           // Java optimises as in production, and starts more slowly
+	Settings map[string]any // entries of cassandra.yaml to add or replace
+	Progress io.Writer      // told of slow steps
+}
+
+// Cluster is a set of running nodes.
+type Cluster struct {
+	Nodes     []*Node
+	temporary string
+}
+
+// Start downloads the release if need be, and returns once every node accepts connections.
+func Start(ctx context.Context, options Options) (*Cluster, error) {
+	options.Version = cmp.Or(options.Version, Version5)
+	options.Nodes = cmp.Or(options.Nodes, 1)
+	options.Heap = cmp.Or(options.Heap, "1g")
+	if options.Progress == nil {
+		options.Progress = io.Discard
+	}
+	release, err := install(ctx, options.Version, options.Progress)
+	if err != nil {
+		return nil, err
+	}
+	cluster := &Cluster{}
+	if options.Dir == "" {
+		if options.Dir, err = os.MkdirTemp("", "zerorow-cassandra-"); err != nil {
+			return nil, err
+		}
+		cluster.temporary = options.Dir
+	}
+	fmt.Fprintf(options.Progress, "Starting Cassandra %s\n", options.Version)
+	if err := cluster.start(ctx, release, options); err != nil {
+		return nil, errors.Join(err, cluster.Stop())
+	}
+	return cluster, nil
+}
+
+// Use returns the address of the cluster named in Variable, or else starts one. Call stop when done with either.
+func Use(ctx context.Context, options Options) (address string, stop func() error, err error) {
+	if address := os.Getenv(Variable); address != "" {
+		return address, func() error { return nil }, nil
+	}
+	cluster, err := Start(ctx, options)
+	if err != nil {
+		return "", nil, err
+	}
+	return cluster.Address(), cluster.Stop, nil
+}
+
+func (c *Cluster) start(ctx context.Context, release installation, options Options) error {
+	ports, err := freePorts(2 + options.Nodes)
+	if err != nil {
+		return err
+	}
+	cqlPort, gossipPort, jmxPorts := cmp.Or(options.Port, ports[0]), ports[1], ports[2:]
+	for i, jmxPort := range jmxPorts {
+		host := fmt.Sprintf("127.0.0.%d", i+1)
+		node := &Node{
+			Address: net.JoinHostPort(host, strconv.Itoa(cqlPort)),
+			dir:     filepath.Join(options.Dir, fmt.Sprintf("node%d", i+1)),
+			release: release,
+			jmxPort: jmxPort,
+			durable: options.Durable && c.temporary == "",
+		}
+		settings := nodeSettings(host, cqlPort, gossipPort)
+		settings["initial_token"] = strconv.FormatInt(int64(uint64(i)*(math.MaxUint64/uint64(options.Nodes))), 10)
+		maps.Copy(settings, options.Settings)
+		if err := node.configure(settings, options); err != nil {
+			return err
+		}
+		c.Nodes = append(c.Nodes, node)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for _, node := range c.Nodes {
+		group.Go(func() error { return node.Start(ctx) })
+	}
+	return group.Wait()
+}
+
+func nodeSettings(host string, cqlPort, gossipPort int) map[string]any {
+	return map[string]any{
+		"cluster_name":          "Zero Row",
+		"partitioner":           "org.apache.cassandra.dht.Murmur3Partitioner",
+		"endpoint_snitch":       "SimpleSnitch",
+		"num_tokens":            1,
+		"auto_bootstrap":        false,
+		"auto_snapshot":         false,
+		"commitlog_sync":        "periodic",
+		"commitlog_sync_period": "10000ms",
+		"listen_address":        host,
+		"rpc_address":           host,
+		"native_transport_port": cqlPort,
+		"storage_port":          gossipPort,
+		"seed_provider": []map[string]any{{
+			"class_name": "org.apache.cassandra.locator.SimpleSeedProvider",
+			"parameters": []map[string]string{{"seeds": fmt.Sprintf("127.0.0.1:%d", gossipPort)}},
+		}},
+
+		"user_defined_functions_enabled": true,
+		"sasi_indexes_enabled":           true,
+
+		// The node shares its cores with compilers and browsers, so a pause is no sign of a fault.
+		"user_function_timeout_policy":        "ignore",
+		"user_defined_functions_warn_timeout": "10s",
+		"user_defined_functions_fail_timeout": "20s",
+		"read_request_timeout":                "20s",
+		"range_request_timeout":               "20s",
+		"write_request_timeout":               "20s",
+		"counter_write_request_timeout":       "20s",
+		"request_timeout":                     "20s",
+	}
+}
+
+// freePorts returns different ports that nothing listens on.
+func freePorts(count int) ([]int, error) {
+	var ports []int
+	for range count {
+		listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+		if err != nil {
+			return nil, err
+		}
+		defer listener.Close()
+		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
+	}
+	return ports, nil
+}
+
+// Address returns the contact points, as the data source's URL takes them.
+func (c *Cluster) Address() string {
+	var addresses []string
+	for _, node := range c.Nodes {
+		addresses = append(addresses, node.Address)
+	}
+	return strings.Join(addresses, ",")
+}
+
+// Stop ends every node, and removes the data unless Options.Dir was given.
+func (c *Cluster) Stop() error {
+	for _, node := range c.Nodes {
+		node.stop()
+	}
+	return os.RemoveAll(c.temporary)
+}
