@@ -1,0 +1,113 @@
+package bucket
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/series"
+)
+
+// Form is the way in which a column holds a time.
+type Form int
+
+// The forms, with the encodings that have them.
+const (
+	Native    Form = iota // native: a timestamp, timeuuid, date or time of day
+	Epoch                 // s, ms, us, ns: units since 1970
+	Index                 // index: periods since the origin
+	Patterned             // such as yyyy-MM-dd: parts of the wall clock
+	Added                 // +s, +ms, +us, +ns: units added to what other columns say
+)
+
+// An Encoding says how one column spells a time or a period.
+type Encoding struct {
+	Form    Form
+	Unit    time.Duration // of Epoch and Added
+	Pattern Pattern       // of Patterned
+	text    string
+}
+
+var units = map[string]time.Duration{"s": time.Second, "ms": time.Millisecond, "us": time.Microsecond, "ns": time.Nanosecond}
+
+// ParseEncoding reads an encoding. Empty text is native.
+func ParseEncoding(text string) (Encoding, error) {
+	text = strings.TrimSpace(text)
+	name, added := strings.CutPrefix(strings.Replace(text, "µ", "u", 1), "+")
+	unit, counted := units[name]
+	switch {
+	case text == "" || text == "native":
+		return Encoding{Form: Native, text: "native"}, nil
+	case text == "index":
+		return Encoding{Form: Index, text: text}, nil
+	case counted && added:
+		return Encoding{Form: Added, Unit: unit, text: text}, nil
+	case counted:
+		return Encoding{Form: Epoch, Unit: unit, text: text}, nil
+	}
+	pattern, err := parsePattern(text)
+	if err != nil {
+		return Encoding{}, fault.Invalid.Errorf("unknown encoding %q (%w): use native, s, ms, us, ns, index, +us or a pattern such as yyyy-MM-dd", text, err)
+	}
+	return Encoding{Form: Patterned, Pattern: pattern, text: text}, nil
+}
+
+// String returns the encoding as ParseEncoding reads it.
+func (e Encoding) String() string { return e.text }
+
+// Key spells a period: as a time.Time in the scheme's zone for Native, so that
+// its Date is the local one; as a string for Patterned; and else as an int64.
+func (e Encoding) Key(p Period) any {
+	switch e.Form {
+	case Native:
+		return p.Start
+	case Index:
+		return p.Index
+	case Patterned:
+		return e.Pattern.Format(p.Wall())
+	default:
+		if e.Unit == time.Nanosecond {
+			return p.From
+		}
+		return p.Start.Unix() * int64(time.Second/e.Unit)
+	}
+}
+
+// A Bucket is a stretch of time whose rows share one key.
+type Bucket struct {
+	series.Range
+	Key []any // an Encoding.Key for each column
+}
+
+// Plan lists the buckets that r touches, oldest first, and refuses to visit more
+// than limit periods. A key that does not name the year, or that names a
+// repeated hour, comes up once for each stretch of time that it holds.
+func (s Scheme) Plan(r series.Range, limit int, encodings ...Encoding) ([]Bucket, error) {
+	for _, e := range encodings {
+		if e.Form == Added {
+			return nil, fault.Invalid.Errorf("%s adds to a time and cannot name a bucket: use %s", e, e.text[1:])
+		}
+		// Numbered weeks start on Mondays whatever the origin, and a new year can cut one in two.
+		if e.Pattern.Has(Week) && !s.withinDay() {
+			s = Daily.In(s.zone)
+		}
+	}
+	count := s.Count(r)
+	if count > int64(limit) {
+		return nil, fault.Invalid.Errorf("the time range spans %d buckets of %s, and the limit is %d: narrow the time range", count, s, limit)
+	}
+	buckets := make([]Bucket, 0, count)
+	for period := range s.Forward(r) {
+		key := make([]any, len(encodings))
+		for i, e := range encodings {
+			key[i] = e.Key(period)
+		}
+		if last := len(buckets) - 1; last >= 0 && slices.Equal(buckets[last].Key, key) {
+			buckets[last].To = period.To
+		} else {
+			buckets = append(buckets, Bucket{period.Range, key})
+		}
+	}
+	return buckets, nil
+}
