@@ -106,10 +106,15 @@ func (b *Batch) Append(t int64, value float64) {
 	b.Values = append(b.Values, value)
 }
 
-// Add copies more to the end, which makes a *Batch a Sink.
-func (b *Batch) Add(more Batch) error {
+// Extend copies more to the end.
+func (b *Batch) Extend(more Batch) {
 	b.Times = append(b.Times, more.Times...)
 	b.Values = append(b.Values, more.Values...)
+}
+
+// Add is Extend, and makes a *Batch a Sink.
+func (b *Batch) Add(more Batch) error {
+	b.Extend(more)
 	return nil
 }
 

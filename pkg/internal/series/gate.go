@@ -1,0 +1,111 @@
+package series
+
+import (
+	"sort"
+
+	"zerorow/pkg/internal/fault"
+)
+
+// MaxOpenings is the most times that a Gate may open.
+const MaxOpenings = 1_000_000
+
+// Gate is the times at which one series' held value passes a test. It is built
+// by feeding it that series. A nil Gate is always open.
+type Gate struct {
+	test func(float64) bool
+	hold Hold
+	open []Range // ascending, and never touching
+}
+
+// NewGate returns a gate that is shut until it is fed.
+func NewGate(test func(float64) bool, hold Hold) *Gate { return &Gate{test: test, hold: hold} }
+
+// Add implements Sink.
+func (g *Gate) Add(b Batch) error {
+	for i, t := range b.Times {
+		if IsNull(b.Values[i]) {
+			continue
+		}
+		// A reading ends the hold of the one before, and always speaks for its own instant.
+		passes, until := g.test(b.Values[i]), max(g.hold.Until(t), t+1)
+		last := len(g.open) - 1
+		switch reaches := last >= 0 && g.open[last].To >= t; {
+		case reaches && passes:
+			g.open[last].To = until
+		case reaches:
+			g.open[last].To = t
+		case passes:
+			g.open = append(g.open, Range{t, until})
+		}
+	}
+	if len(g.open) > MaxOpenings {
+		return fault.Invalid.Errorf("the while condition turns true more than %d times: choose a shorter range", MaxOpenings)
+	}
+	return nil
+}
+
+// after returns the openings that end after t.
+func (g *Gate) after(t int64) []Range {
+	return g.open[sort.Search(len(g.open), func(i int) bool { return g.open[i].To > t }):]
+}
+
+// Passes reports whether the gate is open at t.
+func (g *Gate) Passes(t int64) bool { return g.spans(t, t) }
+
+// spans reports whether the gate is open at from, and stays open until to.
+func (g *Gate) spans(from, to int64) bool {
+	if g == nil {
+		return true
+	}
+	open := g.after(from)
+	return len(open) > 0 && open[0].From <= from && to <= open[0].To
+}
+
+// nextEdge returns the first time after t at which the gate opens or shuts.
+func (g *Gate) nextEdge(t int64) int64 {
+	if g == nil {
+		return MaxTime
+	}
+	switch open := g.after(t); {
+	case len(open) == 0:
+		return MaxTime
+	case open[0].From > t:
+		return open[0].From
+	default:
+		return open[0].To
+	}
+}
+
+func (g *Gate) secondsOpen(r Range) float64 {
+	if g == nil {
+		return Seconds(r.From, r.To)
+	}
+	var seconds float64
+	for _, open := range g.after(r.From) {
+		if open.From >= r.To {
+			break
+		}
+		both := open.Intersect(r)
+		seconds += Seconds(both.From, both.To)
+	}
+	return seconds
+}
+
+// Filter returns a Sink that hands sink only the readings that pass.
+func (g *Gate) Filter(sink Sink) Sink {
+	if g == nil {
+		return sink
+	}
+	return SinkFunc(func(b Batch) error {
+		for b.Len() > 0 {
+			n := b.Search(g.nextEdge(b.Times[0]))
+			if g.Passes(b.Times[0]) {
+				if err := sink.Add(b.Slice(0, n)); err != nil {
+					return err
+				}
+			}
+			b = b.Slice(max(n, 1), b.Len())
+		}
+		return nil
+	})
+}
