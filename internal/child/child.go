@@ -17,12 +17,13 @@ type Process struct {
 
 // Start starts the command. On Linux it dies with this process, even if that panics or is killed.
 func Start(command *exec.Cmd) (*Process, error) {
-	tieToParent(command)
+	Tie(command)
 	p := &Process{done: make(chan struct{})}
 	started := make(chan error)
 	go func() {
 		// Linux ties the child to the thread that started it, so that thread must last as long.
 		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
 		defer close(p.done)
 		err := command.Start()
 		p.process = command.Process
@@ -48,17 +49,16 @@ func (p *Process) Signal(signal os.Signal) error { return p.process.Signal(signa
 
 // Kill ends the process at once, as a crash would, and waits until it is gone.
 func (p *Process) Kill() {
-	_ = p.process.Kill() // fails only if it has ended already
+	p.signalAll(syscall.SIGKILL)
 	<-p.done
 }
 
 // Stop asks the process to end, and kills it if it has not after the grace period.
 func (p *Process) Stop(grace time.Duration) {
-	if p.Signal(syscall.SIGTERM) == nil {
-		select {
-		case <-p.done:
-		case <-time.After(grace):
-		}
+	p.signalAll(syscall.SIGTERM)
+	select {
+	case <-p.done:
+	case <-time.After(grace):
+		p.Kill()
 	}
-	p.Kill()
 }

@@ -25,6 +25,15 @@ func CacheDir() (string, error) {
 	return filepath.Join(dir, "zerorow"), err
 }
 
+// Prepare checks for Java and downloads Version5, as Start would, unless Variable names a cluster.
+func Prepare(ctx context.Context, progress io.Writer) error {
+	if os.Getenv(Variable) != "" {
+		return nil
+	}
+	_, err := install(ctx, Version5, progress)
+	return err
+}
+
 // installation is a release's jars and a Java that can run them.
 type installation struct {
 	java string

@@ -66,6 +66,7 @@ func (n *Node) configure(settings map[string]any, options Options) error {
 		"-Dcassandra.jmx.local.port=" + strconv.Itoa(n.jmxPort),
 		"-Dcassandra.skip_wait_for_gossip_to_settle=0",
 		"-Dcassandra.ring_delay_ms=1000",
+		"-Dcassandra.shutdown_announce_in_ms=0",
 		"-Dcassandra.superuser_setup_delay_ms=0",
 	}
 	if !options.Durable {
