@@ -13,7 +13,9 @@ import (
 const (
 	// DefaultPageSize suits narrow rows.
 	DefaultPageSize = 5000
-	maxKeysPerRead  = 20
+	// Unpaged is the PageSize of a SELECT that is known to be small.
+	Unpaged        = -1
+	maxKeysPerRead = 20
 )
 
 // Page is one page of a result, already in memory.

@@ -1,0 +1,164 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"zerorow/pkg/internal/bucket"
+	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/series"
+)
+
+// How many days' blobs one statement asks for, and so how many come in a page.
+const (
+	packDaysPerRead    = 32
+	summaryDaysPerRead = 128
+)
+
+// reader serves one read from three layers. Summaries cover what they can,
+// packs cover what they can of the rest, and rows fill what is left.
+type reader struct {
+	layout    *shared
+	datapoint *Datapoint
+	days      days // with their marks, which were read before any blob
+	sink      series.Sink
+}
+
+func (l *shared) read(ctx context.Context, d *Datapoint, r series.Range, sink series.Sink) error {
+	directory, err := l.readDays(ctx, d, r)
+	if err != nil {
+		return err
+	}
+	if len(directory) == 0 {
+		cassandra.TraceOf(ctx).Show(l.selectDays(d, "day", r))
+		return nil
+	}
+	reader := &reader{l, d, directory, sink}
+	if !l.atQuorum() {
+		return reader.readRows(ctx, r)
+	}
+	if sink, ok := sink.(series.SummarySink); ok {
+		return reader.readSummaries(ctx, r, sink)
+	}
+	return reader.readPacks(ctx, r)
+}
+
+func (r *reader) readRows(ctx context.Context, span series.Range) error {
+	touched := r.days.within(span)
+	if len(touched) == 0 {
+		return nil
+	}
+	r.layout.chores.wanted(r.datapoint, touched)
+	return r.layout.rows(r.datapoint).read(ctx, touched.buckets(r.datapoint.bucketOf), span, r.sink)
+}
+
+func (r *reader) readPacks(ctx context.Context, span series.Range) error {
+	var readings series.Batch
+	return r.overlay(ctx, span, layer{
+		statements: r.selectBlobs(packsTable, r.days.within(span), r.datapoint.bucketOf, packDaysPerRead),
+		decode:     func(d *decoder, header blobHeader) { readings = d.pack(header, readings) },
+		fits:       func(blobHeader) bool { return true },
+		deliver:    func(covered series.Range) error { return r.sink.Add(readings.Within(covered)) },
+		below:      r.readRows,
+	})
+}
+
+// readSummaries takes whole days only. Single hours from packs would cost a
+// round trip each, in a zone such as Asia/Kathmandu one for every day.
+func (r *reader) readSummaries(ctx context.Context, span series.Range, sink series.SummarySink) error {
+	suits := func(day series.Range) bool { return day.Intersect(span) == day && sink.Summarisable(day) }
+	suitable := slices.DeleteFunc(slices.Clone(r.days), func(d day) bool { return !suits(d.Range) })
+	var hours []series.Summary
+	found := map[int64]bool{}
+	err := r.overlay(ctx, span, layer{
+		statements: r.selectBlobs(summariesTable, suitable, bucket.MonthKey, summaryDaysPerRead),
+		decode:     func(d *decoder, header blobHeader) { hours = d.summaries(header, hours) },
+		fits: func(header blobHeader) bool {
+			found[header.span.From] = true
+			maxGap := sink.MaxGap()
+			return suits(header.span) && !slices.ContainsFunc(hours, func(s series.Summary) bool { return s.LongestGap > maxGap })
+		},
+		deliver: func(series.Range) error {
+			for i := range hours {
+				sink.AddSummary(&hours[i])
+			}
+			return nil
+		},
+		below: r.readPacks,
+	})
+	if err == nil {
+		r.layout.chores.wanted(r.datapoint, slices.DeleteFunc(suitable, func(d day) bool { return found[d.From] }))
+	}
+	return err
+}
+
+// layer is one kind of blob, and what lies beneath it.
+type layer struct {
+	statements []cassandra.Statement
+	decode     func(*decoder, blobHeader)
+	fits       func(blobHeader) bool            // whether the sink can use the decoded blob
+	deliver    func(covered series.Range) error // hands the sink the decoded blob
+	below      func(context.Context, series.Range) error
+}
+
+// overlay reads span from a layer's blobs, in order. Where one is missing,
+// damaged, of an unknown format or outdated, it reads from below.
+func (r *reader) overlay(ctx context.Context, span series.Range, l layer) error {
+	var d decoder
+	err := cassandra.ReadInOrder(ctx, r.layout.client, l.statements, r.fetchBlobs, func(blob []byte) error {
+		header, ok := d.open(blob)
+		covered := header.span.Intersect(span)
+		if !ok || covered.Empty() || !r.current(header) {
+			return nil
+		}
+		if l.decode(&d, header); !d.complete() || !l.fits(header) {
+			return nil
+		}
+		if err := r.fill(ctx, series.Range{From: span.From, To: covered.From}, l); err != nil {
+			return err
+		}
+		span.From = covered.To
+		cassandra.TraceOf(ctx).AddPacks(1)
+		return l.deliver(covered)
+	})
+	if err != nil {
+		return err
+	}
+	return r.fill(ctx, span, l)
+}
+
+func (r *reader) fill(ctx context.Context, gap series.Range, l layer) error {
+	if len(r.days.within(gap)) == 0 {
+		return nil
+	}
+	return l.below(ctx, gap)
+}
+
+// current reports whether nothing has changed in a blob's day since it was packed.
+func (r *reader) current(header blobHeader) bool {
+	day := r.days.within(header.span)
+	return len(day) == 1 && day[0].marks != 0 && day[0].marks == header.marks
+}
+
+// selectBlobs returns the statements that read the blobs of those days that are over.
+func (r *reader) selectBlobs(table string, wanted days, bucketOf func(int64) int, daysPerRead int) []cassandra.Statement {
+	cql := "SELECT data FROM " + r.layout.keyspace.Qualify(table) + " WHERE datapoint = ? AND bucket IN ? AND start >= ? AND start < ?"
+	var statements []cassandra.Statement
+	for some := range slices.Chunk(wanted.within(finishedBy(time.Now())), daysPerRead) {
+		from, to := some.span().Millis()
+		statements = append(statements, cassandra.Statement{
+			CQL: cql, Args: []any{r.datapoint.Name, some.buckets(bucketOf), cassandra.Millis(from), cassandra.Millis(to)},
+			PageSize: daysPerRead + 1, Derived: true,
+		})
+	}
+	return statements
+}
+
+func (r *reader) fetchBlobs(ctx context.Context, s cassandra.Statement, emit func([]byte) error) error {
+	var blob []byte
+	return r.layout.client.Each(ctx, s, func() error {
+		defer func() { blob = nil }() // or the next row would be scanned over it
+		return emit(blob)
+	}, &blob)
+}

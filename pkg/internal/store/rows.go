@@ -1,0 +1,148 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/series"
+)
+
+const (
+	bucketsPerRead   = 2
+	rowsPerPage      = 10_000
+	rowsPerBatch     = 1000
+	writesSideBySide = 8
+)
+
+// rows is where one datapoint's readings lie: partitions of (ts, value), told
+// apart by a bucket column, in a table that it may share with others.
+type rows struct {
+	client *cassandra.Client
+	table  string // quoted and qualified
+	// owner is the value of the datapoint column, or nil in a table without one.
+	owner        any
+	bucketColumn string
+}
+
+// where returns a statement on the datapoint's partitions. Condition follows the bucket column.
+func (r rows) where(verb, condition string, args ...any) cassandra.Statement {
+	if r.owner == nil {
+		return cassandra.Bind(verb+" FROM "+r.table+" WHERE "+r.bucketColumn+condition, args...)
+	}
+	return cassandra.Bind(verb+" FROM "+r.table+" WHERE datapoint = ? AND "+r.bucketColumn+condition, append([]any{r.owner}, args...)...)
+}
+
+// within is where, for the rows of span in one bucket or in a cassandra.KeyList of them.
+func (r rows) within(verb string, buckets any, span series.Range) cassandra.Statement {
+	from, to := span.Millis()
+	operator := " = ?"
+	if _, list := buckets.(cassandra.KeyList); list {
+		operator = " IN ?"
+	}
+	return r.where(verb, operator+" AND ts >= ? AND ts < ?", buckets, cassandra.Millis(from), cassandra.Millis(to))
+}
+
+// inserts returns a statement for each reading, all in one bucket.
+func (r rows) inserts(d *Datapoint, bucket any, readings series.Batch) []cassandra.Statement {
+	columns, markers, key := r.bucketColumn+", ts, value", "?, ?, ?", []any{bucket}
+	if r.owner != nil {
+		columns, markers, key = "datapoint, "+columns, "?, "+markers, []any{r.owner, bucket}
+	}
+	cql := "INSERT INTO " + r.table + " (" + columns + ") VALUES (" + markers + ")"
+	if d.Retention != 0 {
+		cql += " USING TTL ?"
+	}
+	statements := make([]cassandra.Statement, readings.Len())
+	args := make([]any, 0, readings.Len()*(len(key)+3))
+	for i, t := range readings.Times {
+		first := len(args)
+		args = append(append(args, key...), cassandra.Millis(t/int64(time.Millisecond)), readings.Values[i])
+		if d.Retention != 0 {
+			args = append(args, d.ttl(t))
+		}
+		statements[i] = cassandra.Statement{CQL: cql, Args: args[first:]}
+	}
+	return statements
+}
+
+// insert stores readings in single-partition batches. Locate gives the bucket
+// of a time, and the time at which that bucket ends.
+func (r rows) insert(ctx context.Context, stamp cassandra.Stamp, d *Datapoint, readings series.Batch, locate func(t int64) (bucket any, end int64)) error {
+	type batch struct {
+		bucket   any
+		readings series.Batch
+	}
+	var batches []batch
+	for readings.Len() > 0 {
+		bucket, end := locate(readings.Times[0])
+		n := min(readings.Search(end), rowsPerBatch)
+		batches = append(batches, batch{bucket, readings.Slice(0, n)})
+		readings = readings.Slice(n, readings.Len())
+	}
+	return fault.Each(ctx, writesSideBySide, batches, func(ctx context.Context, _ int, b batch) error {
+		return r.client.Write(ctx, stamp, r.inserts(d, b.bucket, b.readings)...)
+	})
+}
+
+// read feeds sink the rows of span in buckets, which ascend.
+//
+// Cassandra refuses ORDER BY beside IN under paging. It returns an IN list in
+// ascending order all the same, but does not promise to, so the order is checked.
+func (r rows) read(ctx context.Context, buckets cassandra.KeyList, span series.Range, sink series.Sink) error {
+	newest := series.MinTime
+	return cassandra.ReadInOrder(ctx, r.client, slices.Collect(slices.Chunk(buckets, bucketsPerRead)),
+		func(ctx context.Context, list cassandra.KeyList, emit func(series.Batch) error) error {
+			return r.scan(ctx, r.within("SELECT ts, value", list, span), emit)
+		},
+		func(b series.Batch) error {
+			if b.Times[0] < newest || !slices.IsSorted(b.Times) {
+				return fault.Conflict.Errorf("the rows of %s came out of time order: some lie in the wrong bucket", r.table)
+			}
+			newest = b.Times[b.Len()-1]
+			return sink.Add(b)
+		})
+}
+
+// scan emits each page that has rows of a SELECT of ts, value and whatever more takes.
+func (r rows) scan(ctx context.Context, s cassandra.Statement, emit func(series.Batch) error, more ...any) error {
+	s.PageSize = rowsPerPage
+	for page, err := range r.client.Pages(ctx, s) {
+		if err != nil {
+			return err
+		}
+		times, values := make(cassandra.Int64Column, 0, page.Len()), make(cassandra.FloatColumn, 0, page.Len())
+		if err := page.ScanAll(append([]any{&times, &values}, more...)...); err != nil {
+			return err
+		}
+		for i := range times {
+			times[i] *= int64(time.Millisecond)
+		}
+		if len(times) > 0 {
+			if err := emit(series.Batch{Times: times, Values: values}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// last returns the newest row of span in one bucket, or nil.
+func (r rows) last(ctx context.Context, bucket any, span series.Range) (newest *series.Point, err error) {
+	s := r.within("SELECT ts, value", bucket, span)
+	s.CQL += " ORDER BY ts DESC LIMIT 1"
+	err = r.scan(ctx, s, func(b series.Batch) error {
+		newest = new(b.At(0))
+		return nil
+	})
+	return newest, err
+}
+
+// delete removes the rows of span from buckets.
+func (r rows) delete(ctx context.Context, stamp cassandra.Stamp, buckets cassandra.KeyList, span series.Range) error {
+	return fault.Each(ctx, writesSideBySide, buckets, func(ctx context.Context, _ int, bucket any) error {
+		return r.client.Write(ctx, stamp, r.within("DELETE", bucket, span))
+	})
+}

@@ -1,0 +1,152 @@
+// Package store keeps datapoints, zones and readings in Cassandra.
+//
+// Readings lie in monthly (or daily) partitions, with the newest repeated in
+// partition 0, the zero row. Finished days are also kept as packs and summaries,
+// which are only ever a faster way to the same answer. docs/storage.md has the
+// protocols and their reasons.
+package store
+
+import (
+	"context"
+	"time"
+
+	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/schema"
+	"zerorow/pkg/internal/series"
+	"zerorow/pkg/internal/visibility"
+)
+
+// Store is one data source's readings. Any number of them may share a keyspace.
+type Store struct {
+	layout layout
+}
+
+// A layout is one way of arranging readings in tables. Its ranges are already
+// cut to the datapoint's retention, and its datapoints are never virtual.
+type layout interface {
+	// catalog returns what exists now; an absent store has nothing.
+	catalog(ctx context.Context) (*catalog, error)
+	// create adds the datapoints that a write names for the first time.
+	create(ctx context.Context, datapoints []*Datapoint) error
+	// drop removes a datapoint with all its readings.
+	drop(ctx context.Context, d *Datapoint) error
+
+	read(ctx context.Context, d *Datapoint, r series.Range, sink series.Sink) error
+	// last returns the newest reading in r, or nil.
+	last(ctx context.Context, d *Datapoint, r series.Range) (*series.Point, error)
+	// latest returns each datapoint's zero row, or nil.
+	latest(ctx context.Context, datapoints []*Datapoint) ([]*series.Point, error)
+	// write stores readings, which ascend without repeats, and then the zero row.
+	write(ctx context.Context, d *Datapoint, readings series.Batch) error
+	delete(ctx context.Context, d *Datapoint, r series.Range) error
+
+	close()
+}
+
+// New returns the store in the plugin's own tables. Days are packed once they
+// have been quiet for packAfter; with series.Forever, only on request.
+func New(client *cassandra.Client, keyspace *schema.Keyspace, packAfter time.Duration) *Store {
+	return &Store{newShared(client, keyspace, packAfter)}
+}
+
+// Close stops the background work.
+func (s *Store) Close() { s.layout.close() }
+
+// shared returns the plugin's own layout, for something that only it can do.
+func (s *Store) shared(feature string) (*shared, error) {
+	if own, ok := s.layout.(*shared); ok {
+		return own, nil
+	}
+	return nil, fault.Conflict.Errorf("a MOST keyspace has no place for %s: that takes a data source with layout shared", feature)
+}
+
+// Caller is who asks for a change.
+type Caller struct {
+	Clearance visibility.Clearance
+	// MayDelete also allows changes that hide, expose or expire readings.
+	MayDelete bool
+}
+
+// View returns the datapoints and zones as they are now, to one with this clearance.
+func (s *Store) View(ctx context.Context, clearance visibility.Clearance) (*View, error) {
+	catalog, err := s.layout.catalog(cassandra.Untraced(ctx))
+	if err != nil {
+		return nil, err
+	}
+	return &View{catalog, clearance}, nil
+}
+
+// Read feeds sink the readings of r, or summaries if it is a series.SummarySink.
+func (s *Store) Read(ctx context.Context, d *Datapoint, r series.Range, sink series.Sink) error {
+	if r = r.Intersect(d.retained()); r.Empty() {
+		return nil
+	}
+	return s.layout.read(ctx, d, r, sink)
+}
+
+// Last returns the newest reading in r, or nil.
+func (s *Store) Last(ctx context.Context, d *Datapoint, r series.Range) (*series.Point, error) {
+	if r = r.Intersect(d.retained()); r.Empty() {
+		return nil, nil
+	}
+	return s.layout.last(ctx, d, r)
+}
+
+// Latest returns each datapoint's newest reading, or nil, from the zero rows.
+func (s *Store) Latest(ctx context.Context, datapoints []*Datapoint) ([]*series.Point, error) {
+	points, err := s.layout.latest(ctx, datapoints)
+	for i, point := range points {
+		if point != nil && !datapoints[i].retained().Contains(point.Time) {
+			points[i] = nil
+		}
+	}
+	return points, err
+}
+
+// DeleteReadings removes the readings of r.
+func (s *Store) DeleteReadings(ctx context.Context, caller Caller, name string, r series.Range) error {
+	d, err := s.findStored(ctx, caller, name)
+	if err != nil || r.Empty() {
+		return err
+	}
+	return s.layout.delete(ctx, d, r)
+}
+
+// DeleteDatapoint removes a datapoint with all its readings.
+func (s *Store) DeleteDatapoint(ctx context.Context, caller Caller, name string) error {
+	d, err := s.find(ctx, caller, name)
+	if err != nil {
+		return err
+	}
+	return s.layout.drop(ctx, d)
+}
+
+// Pack rebuilds a datapoint's packs, and returns the number of days packed.
+func (s *Store) Pack(ctx context.Context, caller Caller, name string) (int, error) {
+	own, err := s.shared("packs")
+	if err != nil {
+		return 0, err
+	}
+	d, err := s.findStored(ctx, caller, name)
+	if err != nil {
+		return 0, err
+	}
+	return own.packAll(ctx, d)
+}
+
+func (s *Store) find(ctx context.Context, caller Caller, name string) (*Datapoint, error) {
+	view, err := s.View(ctx, caller.Clearance)
+	if err != nil {
+		return nil, err
+	}
+	return view.Find(name)
+}
+
+func (s *Store) findStored(ctx context.Context, caller Caller, name string) (*Datapoint, error) {
+	d, err := s.find(ctx, caller, name)
+	if err == nil && d.Virtual() {
+		return nil, d.errVirtual()
+	}
+	return d, err
+}

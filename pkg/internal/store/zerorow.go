@@ -1,0 +1,98 @@
+package store
+
+import (
+	"context"
+	"math"
+
+	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/series"
+)
+
+const (
+	zeroBucket = 0
+	// Only a steady stream of writes keeps the zero row and the rows apart for
+	// this many rounds, and those writes keep the zero row right themselves.
+	maxSettleRounds = 8
+)
+
+// zeroRow is the partition that repeats a datapoint's newest reading. Its
+// newest row counts, so writers may arrive in any order.
+type zeroRow struct {
+	rows
+	datapoint *Datapoint
+	// newestRow finds the newest reading among the ordinary buckets.
+	newestRow func(context.Context) (*series.Point, error)
+}
+
+func (z zeroRow) read(ctx context.Context) (*series.Point, error) {
+	return z.last(ctx, zeroBucket, z.datapoint.retained())
+}
+
+// replacement inserts p and deletes everything older. As one single-partition
+// batch it is atomic, so that a reader never finds the zero row empty.
+func (z zeroRow) replacement(p series.Point) []cassandra.Statement {
+	return append(z.inserts(z.datapoint, zeroBucket, series.Batch{Times: []int64{p.Time}, Values: []float64{p.Value}}),
+		z.within("DELETE", zeroBucket, series.Range{From: series.MinTime, To: p.Time}))
+}
+
+// advance offers p, whose row was acknowledged at stamp. Sharing that stamp
+// makes the same one of two racing corrections win in both places.
+//
+// If p may be older than the zero row, it looks first: a backfill from newest to
+// oldest would otherwise leave a tombstone for every write.
+func (z zeroRow) advance(ctx context.Context, stamp cassandra.Stamp, p series.Point, mayBeOlder bool) error {
+	if mayBeOlder {
+		if current, err := z.read(ctx); err != nil || current != nil && current.Time > p.Time {
+			return err
+		}
+	}
+	return z.client.Write(ctx, stamp, z.replacement(p)...)
+}
+
+// forget follows a delete of span from the rows at stamp.
+func (z zeroRow) forget(ctx context.Context, stamp cassandra.Stamp, span series.Range) error {
+	// Stepping back first means that the latest value is never absent in between.
+	if err := z.settle(ctx); err != nil {
+		return err
+	}
+	if err := z.delete(ctx, stamp, cassandra.KeyList{zeroBucket}, span); err != nil {
+		return err
+	}
+	return z.settle(ctx)
+}
+
+// settle rewrites the zero row until it agrees with the rows. It compares again
+// after each repair, since that may have overwritten a racing write.
+func (z zeroRow) settle(ctx context.Context) error {
+	for range maxSettleRounds {
+		// In this order: whatever reached the zero row is already among the rows, unless deleted.
+		current, err := z.read(ctx)
+		if err != nil {
+			return err
+		}
+		newest, err := z.newestRow(ctx)
+		if err != nil || samePoint(current, newest) {
+			return err
+		}
+		var repair []cassandra.Statement
+		deleted := series.Range{From: series.MinTime}
+		if newest != nil {
+			repair, deleted.From = z.replacement(*newest), newest.Time+1
+		}
+		if current != nil && current.Time >= deleted.From {
+			deleted.To = current.Time + 1
+			repair = append(repair, z.within("DELETE", zeroBucket, deleted))
+		}
+		if err := z.client.Write(ctx, cassandra.NextStamp(), repair...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func samePoint(a, b *series.Point) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Time == b.Time && math.Float64bits(a.Value) == math.Float64bits(b.Value)
+}
