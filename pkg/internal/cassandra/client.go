@@ -5,6 +5,7 @@ package cassandra
 
 import (
 	"context"
+	"errors"
 	"sync/atomic"
 
 	"github.com/gocql/gocql"
@@ -82,9 +83,9 @@ func (c *Client) connect() error {
 	if c.current.Load() != nil {
 		return nil
 	}
-	session, err := c.config.cluster().CreateSession()
+	session, err := c.config.open()
 	if err != nil {
-		return fault.Unavailable.Errorf("cannot connect to Cassandra: %w", err)
+		return err
 	}
 	c.current.Store(session)
 	if c.closed.Load() {
@@ -93,15 +94,34 @@ func (c *Client) connect() error {
 	return nil
 }
 
-// send makes one request while holding one of slots.
+// send makes one request while holding one of slots. Every request is safe to repeat, and
+// goes to the next node if a connection breaks or replicas do not answer.
 func (c *Client) send(ctx context.Context, slots *semaphore.Weighted, request func(*gocql.Session) error) error {
-	session, err := c.session(ctx)
-	if err != nil {
-		return err
-	}
 	if err := slots.Acquire(ctx, 1); err != nil {
 		return Explain(err)
 	}
 	defer slots.Release(1)
-	return Explain(request(session))
+	for attempt := 1; ; attempt++ {
+		session, err := c.session(ctx)
+		if err != nil {
+			return err
+		}
+		err = request(session)
+		switch {
+		case err == nil:
+			return nil
+		case ctx.Err() != nil:
+			return Explain(ctx.Err())
+		case errors.Is(err, context.Canceled):
+			err = gocql.ErrSessionClosed // the context that ended was the session's
+		case errors.Is(err, gocql.ErrNoConnections):
+			// A new session looks the names up again, and if it fails too, it can say why.
+			if c.current.CompareAndSwap(session, nil) {
+				session.Close()
+			}
+		}
+		if attempt >= attemptsFor(err) {
+			return Explain(err)
+		}
+	}
 }

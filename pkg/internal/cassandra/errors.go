@@ -2,7 +2,11 @@ package cassandra
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
+	"net"
+	"slices"
 	"strings"
 
 	"github.com/gocql/gocql"
@@ -19,7 +23,7 @@ func Explain(err error) error {
 	if errors.Is(err, context.Canceled) {
 		return fault.Canceled.Errorf("the request was cancelled: %w", err)
 	}
-	if errors.Is(err, context.DeadlineExceeded) {
+	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, gocql.ErrTimeoutNoResponse) {
 		return fault.Timeout.Errorf("no answer within queryTimeout: %w", err)
 	}
 	if _, ok := errors.AsType[gocql.MarshalError](err); ok {
@@ -35,21 +39,85 @@ func Explain(err error) error {
 			return fault.Conflict.Errorf("refused by Cassandra: %w", err)
 		}
 	}
+	if short, ok := errors.AsType[*gocql.RequestErrUnavailable](err); ok {
+		return fault.Unavailable.Errorf("too few Cassandra replicas are up: %s needs %d, and %d can be reached: %w",
+			short.Consistency, short.Required, short.Alive, err)
+	}
+	if slow, ok := errors.AsType[*gocql.RequestErrReadTimeout](err); ok {
+		return tooFewAnswers(slow.Consistency, slow.BlockFor, slow.Received, err)
+	}
+	if slow, ok := errors.AsType[*gocql.RequestErrWriteTimeout](err); ok {
+		return tooFewAnswers(slow.Consistency, slow.BlockFor, slow.Received, err)
+	}
+	if _, ok := errors.AsType[gocql.RequestError](err); ok {
+		return fault.Unavailable.Errorf("Cassandra failed: %w", err)
+	}
 	return fault.Unavailable.Errorf("no answer from Cassandra: %w", err)
+}
+
+func tooFewAnswers(level gocql.Consistency, needed, answered int, err error) error {
+	return fault.Unavailable.Errorf("too few Cassandra replicas answered in time: %s needs %d, and %d did: %w", level, needed, answered, err)
+}
+
+// attemptsFor returns how often in all to try a request that fails with err.
+func attemptsFor(err error) int {
+	if fault.KindOf(Explain(err)) != fault.Unavailable {
+		return 1
+	}
+	refusal, ok := errors.AsType[gocql.RequestError](err)
+	if !ok {
+		return 5 // enough to pass a dead node's connections and a session without any
+	}
+	switch refusal.Code() {
+	case gocql.ErrCodeReadTimeout, gocql.ErrCodeWriteTimeout, gocql.ErrCodeUnavailable, gocql.ErrCodeOverloaded, gocql.ErrCodeBootstrapping:
+		return 2 // another coordinator may know better, but more would add to an overload
+	}
+	return 1
+}
+
+// causeOf says, in the settings' terms, why a connection to a node failed.
+// The driver and a SOCKS proxy give most causes as text alone.
+func (c Config) causeOf(err error) string {
+	says := func(phrase string) bool { return strings.Contains(err.Error(), phrase) }
+	_, wrongName := errors.AsType[x509.HostnameError](err)
+	_, wrongCA := errors.AsType[x509.UnknownAuthorityError](err)
+	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	_, unknownName := errors.AsType[*net.DNSError](err)
+	refusal, refused := errors.AsType[gocql.RequestError](err)
+	switch {
+	case refused && refusal.Code() == gocql.ErrCodeCredentials:
+		return "the login was refused; check user and password"
+	case says("authentication required"):
+		return "it needs a login; set user and password"
+	case says("unexpected authenticator"):
+		return "its authenticator is not a known one; if you trust it with the password, add its class to allowedAuthenticators"
+	case says("socks connect"):
+		return "the secure SOCKS proxy could not reach it"
+	case wrongName:
+		return "its certificate is for another name; set serverName to a name in the certificate"
+	case wrongCA:
+		return "its certificate is signed by an unknown authority; put that authority's certificate in tlsCACert"
+	case badCertificate:
+		return "its certificate is not valid"
+	case says("remote error: tls"):
+		return "it refused the TLS handshake; it may need tlsClientCert and tlsClientKey, signed by an authority that it trusts"
+	case unknownName:
+		return "its name was not found; check url"
+	case says("refused"):
+		return "nothing listens there; check that Cassandra is running, and the port in url"
+	case says("dial tcp"):
+		return "it cannot be reached; check url and firewalls"
+	case c.TLS != nil:
+		return "it did not complete the TLS handshake; check that it has TLS on, and whether it needs tlsClientCert and tlsClientKey"
+	}
+	return "it did not answer in CQL; check the port in url, and whether it needs tls"
 }
 
 // refusedWith reports whether the server called a statement invalid, in any of these words.
 func refusedWith(err error, phrases ...string) bool {
 	refusal, ok := errors.AsType[gocql.RequestError](err)
-	if !ok || refusal.Code() != gocql.ErrCodeInvalid {
-		return false
-	}
-	for _, phrase := range phrases {
-		if strings.Contains(refusal.Message(), phrase) {
-			return true
-		}
-	}
-	return false
+	return ok && refusal.Code() == gocql.ErrCodeInvalid &&
+		slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(refusal.Message(), phrase) })
 }
 
 // IsMissing reports whether err says that a keyspace or table does not exist.
