@@ -112,7 +112,7 @@ func (c *Client) fetch(ctx context.Context, s Statement, state []byte) (*Page, e
 		trace.Warn("Cassandra warns: " + warning)
 	}
 	if !s.Derived {
-		trace.addRows(page.Len())
+		trace.AddRows(page.Len())
 	}
 	return &page, nil
 }

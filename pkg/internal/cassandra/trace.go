@@ -71,7 +71,8 @@ func (t *Trace) statement(s Statement, partitions int) {
 // Show lists a bookkeeping statement that would otherwise leave the inspector empty.
 func (t *Trace) Show(s Statement) { t.statement(s, 0) }
 
-func (t *Trace) addRows(n int) { t.update(func() { t.report.Rows += n }) }
+// AddRows counts rows that a Derived statement left out.
+func (t *Trace) AddRows(n int) { t.update(func() { t.report.Rows += n }) }
 
 // AddPacks counts packs and summaries that stood in for rows.
 func (t *Trace) AddPacks(n int) { t.update(func() { t.report.Packs += n }) }

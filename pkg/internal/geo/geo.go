@@ -1,0 +1,69 @@
+// Package geo stores map features in Cassandra under a space-filling-curve index, and
+// finds them again.
+//
+// A layer has a table of its own, since compaction and indexes belong to a table. Its
+// partitions are a time bin and the high bits of a cell's id; the low bits and the
+// feature's id order the rows. Three shared tables hold the layers' definitions, a
+// directory of occupied partitions, and where each id's rows are.
+//
+// Cassandra only narrows what is read. Go decides what matches and who may see it.
+package geo
+
+import (
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/schema"
+	"zerorow/pkg/internal/visibility"
+)
+
+// sideBySide is how many statements one request has in flight.
+const sideBySide = 6
+
+var (
+	layersTable = schema.Table{
+		Name:    "layers",
+		Columns: []string{"name text", "definition text", "PRIMARY KEY (name)"},
+	}
+	directoryTable = schema.Table{
+		Name: "feature_partitions",
+		Columns: []string{
+			"layer_table text", "time_bin int", "high_cell bigint", "visibility text", "shapes boolean", "size_bits int",
+			"PRIMARY KEY (layer_table, time_bin, high_cell, visibility, shapes, size_bits)",
+		},
+		Options: []string{schema.LeveledCompaction},
+	}
+	idsTable = schema.Table{
+		Name: "feature_ids",
+		Columns: []string{
+			"layer_table text", "shard int", "id text", "version bigint", "visibility text", "row_keys frozen<list<bigint>>",
+			"PRIMARY KEY ((layer_table, shard), id, version)",
+		},
+		Options: []string{schema.LeveledCompaction},
+	}
+
+	// Tables are the tables that all layers share.
+	Tables = []schema.Table{layersTable, directoryTable, idsTable}
+)
+
+// Store is the layers of one keyspace.
+type Store struct {
+	client   *cassandra.Client
+	keyspace *schema.Keyspace
+	defining *semaphore.Weighted // one change to a layer's definition at a time
+}
+
+// New returns the store in a keyspace that includes Tables.
+func New(client *cassandra.Client, keyspace *schema.Keyspace) *Store {
+	return &Store{client: client, keyspace: keyspace, defining: semaphore.NewWeighted(1)}
+}
+
+// Caller is who asks, and when.
+type Caller struct {
+	Clearance visibility.Clearance
+	// MayDelete also lets them change a feature's label or a layer's retention.
+	MayDelete bool
+	Now       time.Time
+}

@@ -1,0 +1,287 @@
+package geo
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/schema"
+)
+
+// Layers returns every layer, by name.
+func (s *Store) Layers(ctx context.Context) ([]*Layer, error) {
+	layers, err := s.readLayers(ctx, "")
+	slices.SortFunc(layers, func(a, b *Layer) int { return strings.Compare(a.Name, b.Name) })
+	return layers, err
+}
+
+// Layer returns one layer, or an error of kind fault.NotFound. Definitions are not
+// cached: one small read is cheaper than a row filed under an outdated one.
+func (s *Store) Layer(ctx context.Context, name string) (*Layer, error) {
+	if err := CheckName(name); err != nil {
+		return nil, err
+	}
+	layers, err := s.readLayers(ctx, " WHERE name = ?", name)
+	if err != nil {
+		return nil, err
+	}
+	if len(layers) == 0 {
+		return nil, fault.NotFound.Errorf("there is no layer %q", name)
+	}
+	return layers[0], nil
+}
+
+func (s *Store) readLayers(ctx context.Context, where string, args ...any) ([]*Layer, error) {
+	if exists, err := s.keyspace.Exists(ctx); !exists {
+		return nil, err
+	}
+	var layers []*Layer
+	var name, definition string
+	statement := cassandra.Bind("SELECT name, definition FROM "+s.keyspace.Qualify(layersTable.Name)+where, args...)
+	err := s.client.Each(cassandra.Untraced(ctx), statement, func() error {
+		layer := &Layer{stored: definition}
+		if err := json.Unmarshal([]byte(definition), layer); err != nil {
+			return fault.Conflict.Errorf("the definition of layer %q is damaged: %w", name, err)
+		}
+		layers = append(layers, layer)
+		return nil
+	}, &name, &definition)
+	return layers, err
+}
+
+// PutLayers creates or changes layers. It checks all the changes before it makes any.
+func (s *Store) PutLayers(ctx context.Context, caller Caller, changes []Change) ([]Settings, error) {
+	if err := s.defining.Acquire(ctx, 1); err != nil {
+		return nil, cassandra.Explain(err)
+	}
+	defer s.defining.Release(1)
+
+	before, after := make([]*Layer, len(changes)), make([]Settings, len(changes))
+	for i, change := range changes {
+		name := string(change.Name)
+		if i == maxLayers || slices.ContainsFunc(after[:i], func(s Settings) bool { return s.Name == name && name != "" }) {
+			return nil, fault.Invalid.Errorf("name each layer once, and at most %d of them", maxLayers)
+		}
+		var err error
+		if before[i], after[i], err = s.consider(ctx, caller, change); err != nil {
+			return nil, fmt.Errorf("layer %.80q: %w", name, err)
+		}
+	}
+	for i, settings := range after {
+		if _, err := s.define(ctx, before[i], settings); err != nil {
+			return nil, fmt.Errorf("layer %q: %w", settings.Name, err)
+		}
+	}
+	return after, nil
+}
+
+// consider returns the layer, if it exists, and what a permitted change makes of it.
+func (s *Store) consider(ctx context.Context, caller Caller, change Change) (*Layer, Settings, error) {
+	layer, err := s.Layer(ctx, string(change.Name))
+	if fault.KindOf(err) == fault.NotFound {
+		settings := change.applyTo(defaults(string(change.Name)))
+		return nil, settings, settings.check()
+	} else if err != nil {
+		return nil, Settings{}, err
+	}
+	settings := change.applyTo(layer.Settings)
+	if err := settings.check(); err != nil {
+		return nil, settings, err
+	}
+	if settings.TimeBin != layer.TimeBin || settings.Level != layer.Level {
+		if used, err := s.used(ctx, layer); err != nil {
+			return nil, settings, err
+		} else if used {
+			return nil, settings, fault.Conflict.Errorf("timeBin and level are fixed once a layer has had features: make a new layer")
+		}
+	}
+	if settings.Retention == layer.Retention {
+		return layer, settings, nil
+	}
+	if !caller.MayDelete {
+		return nil, settings, fault.Forbidden.Errorf("changing a retention takes the role that may delete")
+	}
+	return layer, settings, s.checkSeesAll(ctx, layer, caller)
+}
+
+// ensureLayer returns a layer, creating it with the given settings if it is missing.
+func (s *Store) ensureLayer(ctx context.Context, settings Settings) (*Layer, error) {
+	if layer, err := s.Layer(ctx, settings.Name); fault.KindOf(err) != fault.NotFound {
+		return layer, err
+	}
+	if err := s.defining.Acquire(ctx, 1); err != nil {
+		return nil, cassandra.Explain(err)
+	}
+	defer s.defining.Release(1)
+	if layer, err := s.Layer(ctx, settings.Name); fault.KindOf(err) != fault.NotFound {
+		return layer, err
+	}
+	layer, err := s.define(ctx, nil, settings)
+	if errors.Is(err, errRaced) {
+		return s.Layer(ctx, settings.Name)
+	}
+	return layer, err
+}
+
+// define brings a layer, or a new one if old is nil, to the given settings. The
+// definition is saved after what it promises exists, so a failure can be sent again.
+func (s *Store) define(ctx context.Context, old *Layer, settings Settings) (*Layer, error) {
+	if err := s.keyspace.Ensure(ctx); err != nil {
+		return nil, err
+	}
+	if settings.ServerFunctions && (old == nil || !old.ServerFunctions) {
+		if err := s.installFunctions(ctx); err != nil {
+			return nil, fmt.Errorf("serverFunctions: %w", err)
+		}
+	}
+	if old == nil {
+		return s.create(ctx, settings)
+	}
+	layer := *old
+	layer.Settings = settings
+	if layer.compaction() != old.compaction() {
+		if err := s.client.Define(ctx, "ALTER TABLE "+s.keyspace.Qualify(layer.Table)+" WITH "+layer.compaction()); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.addIndexes(ctx, &layer); err != nil {
+		return nil, err
+	}
+	if err := s.save(ctx, &layer); err != nil {
+		return nil, err
+	}
+	if err := s.dropIndexes(ctx, &layer, old.Indexes); err != nil {
+		return nil, err
+	}
+	return &layer, s.fillIndexes(ctx, &layer)
+}
+
+var notInTableName = regexp.MustCompile(`[^a-z0-9]+`)
+
+func (s *Store) create(ctx context.Context, settings Settings) (*Layer, error) {
+	if layers, err := s.Layers(ctx); err != nil {
+		return nil, err
+	} else if len(layers) >= maxLayers {
+		return nil, fault.Invalid.Errorf("a store can have at most %d layers: delete one, or use another storeKeyspace", maxLayers)
+	}
+	readable := notInTableName.ReplaceAllString(strings.ToLower(settings.Name), "_")
+	layer := &Layer{Settings: settings, Table: fmt.Sprintf("features_%.16s_%.8s", readable, strings.ToLower(rand.Text()))}
+	if err := s.keyspace.Create(ctx, layer.table()); err != nil {
+		return nil, err
+	}
+	if err := s.addIndexes(ctx, layer); err != nil {
+		return nil, errors.Join(err, s.dropTable(ctx, layer))
+	}
+	layer.Filled = layer.Indexes
+	err := s.save(ctx, layer)
+	if errors.Is(err, errRaced) {
+		return nil, errors.Join(err, s.dropTable(ctx, layer))
+	}
+	return layer, err
+}
+
+func (l *Layer) table() schema.Table {
+	return schema.Table{
+		Name: l.Table,
+		Columns: []string{
+			"time_bin int", "high_cell bigint", "low_cell bigint", "id text", "visibility text", "data blob",
+			"time timestamp", "lon double", "lat double", // copies for Cassandra to filter on; a position only for points
+			"PRIMARY KEY ((time_bin, high_cell), low_cell, id)",
+		},
+		Options: []string{l.compaction()},
+	}
+}
+
+func (s Settings) compaction() string {
+	if s.Compaction == leveled {
+		return schema.LeveledCompaction
+	}
+	days := map[string]int{noBins: 7, daily: 1, weekly: 7, monthly: 30, yearly: 365}[s.TimeBin]
+	return fmt.Sprintf("compaction = {'class': 'TimeWindowCompactionStrategy', 'compaction_window_unit': 'DAYS', 'compaction_window_size': %d}", days)
+}
+
+var errRaced = fault.Conflict.Errorf("another request changed the layer meanwhile: send this one again")
+
+// save stores a definition unless it has changed since it was read. Two servers that
+// create one layer at once must agree on its table, which is worth a transaction.
+func (s *Store) save(ctx context.Context, layer *Layer) error {
+	encoded, err := json.Marshal(layer)
+	if err != nil || string(encoded) == layer.stored {
+		return err
+	}
+	table := s.keyspace.Qualify(layersTable.Name)
+	statement := cassandra.Bind("UPDATE "+table+" SET definition = ? WHERE name = ? IF definition = ?", string(encoded), layer.Name, layer.stored)
+	if layer.stored == "" {
+		statement = cassandra.Bind("INSERT INTO "+table+" (definition, name) VALUES (?, ?) IF NOT EXISTS", string(encoded), layer.Name)
+	}
+	if applied, err := s.client.WriteIf(ctx, statement); err != nil {
+		return err
+	} else if !applied {
+		return errRaced
+	}
+	layer.stored = string(encoded)
+	return nil
+}
+
+func (s *Store) dropTable(ctx context.Context, layer *Layer) error {
+	return s.client.Define(ctx, "DROP TABLE IF EXISTS "+s.keyspace.Qualify(layer.Table))
+}
+
+// DeleteLayer removes a layer with all its features. The definition goes last, so a failure can be sent again.
+func (s *Store) DeleteLayer(ctx context.Context, caller Caller, name string) error {
+	layer, err := s.Layer(ctx, name)
+	if err != nil {
+		return err
+	}
+	if err := s.checkSeesAll(ctx, layer, caller); err != nil && !cassandra.IsMissing(err) {
+		return err
+	}
+	if err := s.dropTable(ctx, layer); err != nil {
+		return err
+	}
+	var leftovers batches[int]
+	leftovers.add(-1, 0, cassandra.Bind("DELETE FROM "+s.keyspace.Qualify(directoryTable.Name)+" WHERE layer_table = ?", layer.Table))
+	for shard := range idShards {
+		leftovers.add(shard, 0, cassandra.Bind("DELETE FROM "+s.keyspace.Qualify(idsTable.Name)+" WHERE layer_table = ? AND shard = ?", layer.Table, shard))
+	}
+	if err := leftovers.send(ctx, s.client, cassandra.NextStamp()); err != nil {
+		return err
+	}
+	applied, err := s.client.WriteIf(ctx, cassandra.Bind("DELETE FROM "+s.keyspace.Qualify(layersTable.Name)+" WHERE name = ? IF definition = ?", name, layer.stored))
+	if err == nil && !applied {
+		return errRaced
+	}
+	return err
+}
+
+// checkSeesAll refuses a change to a whole layer by a caller from whom some of it is hidden.
+func (s *Store) checkSeesAll(ctx context.Context, layer *Layer, caller Caller) error {
+	suspects := map[partition]bool{}
+	err := s.eachEntry(ctx, layer, "", nil, func(e entry) error {
+		if !caller.Clearance.Allows(e.visibility) {
+			suspects[e.partition] = true
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	cql := "SELECT visibility FROM " + s.keyspace.Qualify(layer.Table) + " WHERE time_bin = ? AND high_cell = ?"
+	return fault.Each(ctx, sideBySide, slices.Collect(maps.Keys(suspects)), func(ctx context.Context, _ int, p partition) error {
+		var label string
+		return s.client.Each(ctx, cassandra.Bind(cql, p.bin, p.high), func() error {
+			if !caller.Clearance.Allows(label) {
+				return fault.Forbidden.Errorf("this takes the labels of all the layer's features")
+			}
+			return nil
+		}, &label)
+	})
+}

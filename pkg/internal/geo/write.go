@@ -1,0 +1,189 @@
+package geo
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gocql/gocql"
+
+	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/geo/curve"
+	"zerorow/pkg/internal/geo/feature"
+	"zerorow/pkg/internal/geo/shape"
+)
+
+const (
+	// featuresPerRound bounds the statements that are in memory at once.
+	featuresPerRound = 20_000
+	// recordMargin is for how many seconds a version's record outlives its rows.
+	recordMargin = 3600
+)
+
+// Write stores features, whose ids must differ, creating the layer if need be. Each
+// replaces the feature of its id, wherever that was. It returns how many had already expired.
+func (s *Store) Write(ctx context.Context, caller Caller, name string, features []feature.Feature) (expired int, err error) {
+	settings := defaults(name)
+	if !slices.ContainsFunc(features, func(f feature.Feature) bool { return f.Timed }) {
+		settings.TimeBin = noBins
+	}
+	layer, err := s.ensureLayer(ctx, settings)
+	if err != nil {
+		return 0, err
+	}
+	newest, err := s.checkReplacing(ctx, caller, layer, features)
+	if err != nil {
+		return 0, err
+	}
+	for {
+		// A replacement must win even over a server whose clock runs ahead.
+		newest = max(cassandra.NextStamp(), newest+1)
+		for round := range slices.Chunk(features, featuresPerRound) {
+			if err := s.writeRound(ctx, caller, layer, round, newest); err != nil {
+				return 0, err
+			}
+		}
+		// Whoever redefined the layer meanwhile may have missed these rows, so write them again.
+		written := layer
+		if layer, err = s.ensureLayer(ctx, settings); err != nil {
+			return 0, err
+		} else if layer.stored == written.stored {
+			break
+		}
+	}
+	for i := range features {
+		if layer.expired(&features[i], caller) {
+			expired++
+		}
+	}
+	return expired, nil
+}
+
+func (l *Layer) expired(f *feature.Feature, caller Caller) bool {
+	return f.Timed && !l.retained(caller.Now).Contains(f.Time)
+}
+
+func idsOf(features []feature.Feature) []string {
+	ids := make([]string, len(features))
+	for i := range features {
+		ids[i] = features[i].ID
+	}
+	return ids
+}
+
+// checkReplacing refuses to replace what the caller may not change, and returns the newest stamp that it saw.
+func (s *Store) checkReplacing(ctx context.Context, caller Caller, layer *Layer, features []feature.Feature) (newest cassandra.Stamp, err error) {
+	for round := range slices.Chunk(features, featuresPerRound) {
+		existing, err := s.versions(ctx, layer, idsOf(round))
+		if err != nil {
+			return 0, err
+		}
+		for _, f := range round {
+			for _, v := range existing[f.ID] {
+				switch {
+				case !caller.Clearance.Allows(v.visibility):
+					return 0, fault.Forbidden.Errorf("your labels do not let you write the id %q", f.ID)
+				case v.visibility != f.Visibility && !caller.MayDelete:
+					return 0, fault.Forbidden.Errorf("feature %q: changing a visibility takes the role that may delete", f.ID)
+				}
+				newest = max(newest, v.stamp)
+			}
+		}
+	}
+	return newest, nil
+}
+
+func (s *Store) writeRound(ctx context.Context, caller Caller, layer *Layer, features []feature.Feature, stamp cassandra.Stamp) error {
+	columns := append([]string{"time_bin", "high_cell", "low_cell", "id", "visibility", "data", "time", "lon", "lat"}, indexColumns(layer.Indexes)...)
+	insertRow := "INSERT INTO " + s.keyspace.Qualify(layer.Table) + " (" + strings.Join(columns, ", ") + ") VALUES (?" + strings.Repeat(", ?", len(columns)-1) + ") USING TTL ?"
+	insertRecord := "INSERT INTO " + s.keyspace.Qualify(idsTable.Name) + " (layer_table, shard, id, version, visibility, row_keys) VALUES (?, ?, ?, ?, ?, ?) USING TTL ?"
+	var rows batches[partition]
+	var records batches[int]
+	entries, own := map[entry]bool{}, make(map[string]version, len(features))
+	for i := range features {
+		f := &features[i]
+		v, blob, ttl := version{stamp: stamp, rowKeys: []int64{}}, f.Blob(), layer.ttl(f, caller.Now)
+		if !layer.expired(f, caller) { // an expired one has no rows, and still replaces
+			values := append(append([]any{f.ID, f.Visibility, blob}, layer.filterValues(f)...), ttl)
+			for _, key := range curve.Keys(f.Geometry, layer.Level) {
+				p := partition{timeless, key.High}
+				if f.Timed {
+					p.bin = layer.bin(f.Time)
+				}
+				entries[entry{p, f.Visibility, !f.Geometry.IsPoint(), sizeBits(blob)}] = true
+				v.rowKeys = append(v.rowKeys, int64(p.bin), p.high, key.Low)
+				rows.add(p, len(blob)+len(f.ID)+len(f.Visibility), cassandra.Bind(insertRow, slices.Concat([]any{p.bin, p.high, key.Low}, values)...))
+			}
+		}
+		if own[f.ID] = v; ttl > 0 {
+			ttl += recordMargin
+		}
+		shard := shardOf(f.ID)
+		records.add(shard, len(f.ID)+len(f.Visibility), cassandra.Bind(insertRecord, layer.Table, shard, f.ID, int64(stamp), f.Visibility, v.rowKeys, ttl))
+	}
+
+	// No row exists that the directory and the ids do not know of.
+	if err := s.addEntries(ctx, layer, entries, stamp); err != nil {
+		return err
+	}
+	if err := records.send(ctx, s.client, stamp); err != nil {
+		return err
+	}
+	if err := rows.send(ctx, s.client, stamp); err != nil {
+		return err
+	}
+	return s.retireOlder(ctx, layer, own)
+}
+
+// filterValues returns f's values for the columns that Cassandra filters on. A null would be a tombstone.
+func (l *Layer) filterValues(f *feature.Feature) []any {
+	values := []any{gocql.UnsetValue, gocql.UnsetValue, gocql.UnsetValue}
+	if f.Timed {
+		values[0] = cassandra.Millis(f.Time / 1e6)
+	}
+	if f.Geometry.IsPoint() {
+		at := shape.Marker(f.Geometry)
+		values[1], values[2] = unsigned(at.X), unsigned(at.Y)
+	}
+	return append(values, indexValues(l.Indexes, f)...)
+}
+
+// retireOlder leaves only the newest version of each id that was just written.
+func (s *Store) retireOlder(ctx context.Context, layer *Layer, own map[string]version) error {
+	found, err := s.versions(ctx, layer, slices.Collect(maps.Keys(own)))
+	if err != nil {
+		return err
+	}
+	obsolete := map[string][]version{}
+	for id, mine := range own {
+		versions := found[id]
+		if len(versions) > 1 {
+			obsolete[id] = slices.Clone(versions[:len(versions)-1])
+		}
+		// A later write or a deletion has forgotten this one, perhaps without having seen it.
+		if !slices.ContainsFunc(versions, func(v version) bool { return v.stamp == mine.stamp }) {
+			obsolete[id] = append(obsolete[id], mine)
+		}
+	}
+	return s.retire(ctx, layer, obsolete)
+}
+
+// Delete removes features by id, and returns how many there were. Those hidden from the caller stay, uncounted.
+func (s *Store) Delete(ctx context.Context, caller Caller, layer *Layer, ids []string) (deleted int, err error) {
+	for round := range slices.Chunk(ids, featuresPerRound) {
+		found, err := s.versions(ctx, layer, round)
+		if err != nil {
+			return deleted, err
+		}
+		maps.DeleteFunc(found, func(_ string, versions []version) bool {
+			return slices.ContainsFunc(versions, func(v version) bool { return !caller.Clearance.Allows(v.visibility) })
+		})
+		if err := s.retire(ctx, layer, found); err != nil {
+			return deleted, err
+		}
+		deleted += len(found)
+	}
+	return deleted, nil
+}
