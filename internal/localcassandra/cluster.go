@@ -25,7 +25,7 @@ const Variable = "ZEROROW_CASSANDRA"
 // Options describe a cluster. The zero value is one disposable node that starts and changes schema quickly.
 type Options struct {
 	Version  string         // default Version5
-	Nodes    int            // default 1; node n listens on 127.0.0.n
+	Hosts    []string       // a loopback address for each node; default: 127.0.0.1 alone
 	Port     int            // for CQL; default: a free one
 	Heap     string         // of each node; default "1g"
 	Dir      string         // where data is kept between runs; default: a temporary directory that Stop removes
@@ -44,8 +44,10 @@ type Cluster struct {
 // Start downloads the release if need be, and returns once every node accepts connections.
 func Start(ctx context.Context, options Options) (*Cluster, error) {
 	options.Version = cmp.Or(options.Version, Version5)
-	options.Nodes = cmp.Or(options.Nodes, 1)
 	options.Heap = cmp.Or(options.Heap, "1g")
+	if options.Hosts == nil {
+		options.Hosts = []string{"127.0.0.1"}
+	}
 	if options.Progress == nil {
 		options.Progress = io.Discard
 	}
@@ -80,22 +82,21 @@ func Use(ctx context.Context, options Options) (address string, stop func() erro
 }
 
 func (c *Cluster) start(ctx context.Context, release installation, options Options) error {
-	ports, err := freePorts(2 + options.Nodes)
+	ports, err := freePorts(2 + len(options.Hosts))
 	if err != nil {
 		return err
 	}
 	cqlPort, gossipPort, jmxPorts := cmp.Or(options.Port, ports[0]), ports[1], ports[2:]
-	for i, jmxPort := range jmxPorts {
-		host := fmt.Sprintf("127.0.0.%d", i+1)
+	for i, host := range options.Hosts {
 		node := &Node{
 			Address: net.JoinHostPort(host, strconv.Itoa(cqlPort)),
 			dir:     filepath.Join(options.Dir, fmt.Sprintf("node%d", i+1)),
 			release: release,
-			jmxPort: jmxPort,
+			jmxPort: jmxPorts[i],
 			durable: options.Durable && c.temporary == "",
 		}
-		settings := nodeSettings(host, cqlPort, gossipPort)
-		settings["initial_token"] = strconv.FormatInt(int64(uint64(i)*(math.MaxUint64/uint64(options.Nodes))), 10)
+		settings := nodeSettings(host, options.Hosts[0], cqlPort, gossipPort)
+		settings["initial_token"] = strconv.FormatInt(int64(uint64(i)*(math.MaxUint64/uint64(len(options.Hosts)))), 10)
 		maps.Copy(settings, options.Settings)
 		if err := node.configure(settings, options); err != nil {
 			return err
@@ -109,7 +110,7 @@ func (c *Cluster) start(ctx context.Context, release installation, options Optio
 	return group.Wait()
 }
 
-func nodeSettings(host string, cqlPort, gossipPort int) map[string]any {
+func nodeSettings(host, seed string, cqlPort, gossipPort int) map[string]any {
 	return map[string]any{
 		"cluster_name":          "Zero Row",
 		"partitioner":           "org.apache.cassandra.dht.Murmur3Partitioner",
@@ -125,7 +126,7 @@ func nodeSettings(host string, cqlPort, gossipPort int) map[string]any {
 		"storage_port":          gossipPort,
 		"seed_provider": []map[string]any{{
 			"class_name": "org.apache.cassandra.locator.SimpleSeedProvider",
-			"parameters": []map[string]string{{"seeds": fmt.Sprintf("127.0.0.1:%d", gossipPort)}},
+			"parameters": []map[string]string{{"seeds": net.JoinHostPort(seed, strconv.Itoa(gossipPort))}},
 		}},
 
 		"user_defined_functions_enabled": true,

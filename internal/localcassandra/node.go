@@ -117,6 +117,9 @@ func (n *Node) listening(ctx context.Context) bool {
 // Process returns the running node's process, to kill or to signal.
 func (n *Node) Process() *child.Process { return n.process }
 
+// DataDir returns the directory in which the node keeps a directory for each keyspace.
+func (n *Node) DataDir() string { return filepath.Join(n.dir, "data") }
+
 // Nodetool runs a nodetool command, such as "flush", against the node.
 func (n *Node) Nodetool(ctx context.Context, args ...string) (string, error) {
 	flags := []string{"-XX:TieredStopAtLevel=1", "-Dlogback.configurationFile=" + filepath.Join(n.dir, "logback.xml")}

@@ -1,0 +1,136 @@
+//go:build slow && linux
+
+package production
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"zerorow/dev/internal/host"
+	"zerorow/internal/localcassandra"
+)
+
+// capped starts a plugin that dies if it takes more than this much memory.
+func capped(t *testing.T, mebibytes int) host.Caller {
+	t.Helper()
+	script := fmt.Sprintf(`ulimit -d %d && exec "$0"`, mebibytes<<10)
+	caller := launch(t, host.Options{Command: []string{"/bin/sh", "-c", script, binary}}).Admin(onSharedNode(t, nil))
+	must(t, mainJob(t.Context(), caller))
+	return caller
+}
+
+func gzipped(t *testing.T, content []byte) []byte {
+	t.Helper()
+	var packed bytes.Buffer
+	writer, err := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
+	must(t, err)
+	_, err = writer.Write(content)
+	must(t, err)
+	must(t, writer.Close())
+	return packed.Bytes()
+}
+
+var gzippedCSV = http.Header{"Content-Type": {"text/csv"}, "Content-Encoding": {"gzip"}}
+
+func nested(open, middle, end string, depth int) string {
+	return strings.Repeat(open, depth) + middle + strings.Repeat(end, depth)
+}
+
+func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
+	t.Parallel()
+	caller := capped(t, 600)
+	point := `{"type": "Feature", "properties": {}, "geometry": {"type": "Point", "coordinates": [16, 48]}}`
+	_, err := caller.Send(t.Context(), http.MethodPost, "features?layer=vans", "application/geo+json", []byte(point))
+	must(t, err)
+	plant := localcassandra.CreateKeyspace(t)
+	localcassandra.Exec(t, "CREATE TABLE "+plant+".samples (minute bigint, time timestamp, value double, PRIMARY KEY (minute, time))")
+
+	send := func(method, target, contentType, body string) func(context.Context) error {
+		return func(ctx context.Context) error {
+			_, err := caller.Send(ctx, method, target, contentType, []byte(body))
+			return err
+		}
+	}
+	// Queries come from an alert, which is refused where a panel would get a coarser answer.
+	alert := caller
+	alert.Alert = true
+	query := func(model string) func(context.Context) error {
+		return func(ctx context.Context) error {
+			_, err := alert.Query(ctx, year.From.AddDate(-200, 0, 0), year.To, model)
+			return err
+		}
+	}
+	const json, deep = "application/json", 500_000
+	for name, c := range map[string]struct {
+		status  int
+		request func(context.Context) error
+	}{
+		"a body of 9 MiB":  {413, send("POST", "readings?datapoint=a", "text/csv", strings.Repeat("1,1\n", 9<<18))},
+		"a body of 40 MiB": {413, send("POST", "readings?datapoint=a", "text/csv", strings.Repeat("1,1\n", 40<<18))},
+		"a gigabyte once unpacked": {413, func(ctx context.Context) error {
+			body := bytes.Repeat(gzipped(t, bytes.Repeat([]byte("1,1\n"), 1<<18)), 1024)
+			_, err := caller.SendWith(ctx, "POST", "readings?datapoint=a", gzippedCSV, body)
+			return err
+		}},
+		"a long name":         {400, send("POST", "readings", json, `{"value": 1, "datapoint": "`+strings.Repeat("n", 1025)+`"}`)},
+		"millions of columns": {400, send("POST", "readings", "text/csv", "time"+strings.Repeat(",v", 1<<20)+"\n2024-01-01"+strings.Repeat(",1", 1<<20))},
+		"nested readings":     {400, send("POST", "readings", json, nested("[", "", "]", deep))},
+		"a nested formula":    {400, send("PUT", "datapoints", json, `{"name": "f", "inputs": {"a": "temp"}, "formula": "`+nested("(", "a", ")", deep)+`"}`)},
+		"a nested label":      {400, send("PUT", "datapoints", json, `{"name": "v", "visibility": "`+nested("(", "a", ")", deep)+`"}`)},
+		"nested GeoJSON": {400, send("POST", "features?layer=vans", json,
+			nested(`{"type": "GeometryCollection", "geometries": [`, `{"type": "Point", "coordinates": [1, 1]}`, "]}", 4000))},
+		"nested WKT":            {400, send("POST", "features?layer=vans", "text/csv", "id,wkt\n1,"+nested("GEOMETRYCOLLECTION(", "POINT(1 1)", ")", 300_000))},
+		"a nested filter":       {400, query(`{"queryType": "features", "layer": "vans", "filter": "` + nested("(", "a = 1", ")", deep) + `"}`)},
+		"too many windows":      {400, query(`{"datapoints": ["temp"], "aggregate": "mean", "window": "1s", "fill": "null"}`)},
+		"too many macro values": {400, query(`{"queryType": "cql", "cql": "SELECT * FROM ` + plant + `.samples WHERE minute IN ($__buckets(1m, ms))"}`)},
+		"too many buckets": {400, query(`{"table": {"keyspace": "` + plant + `", "name": "samples", "time": {"time": "native"},
+			"bucket": {"minute": "ms"}, "every": "1m", "values": ["value"]}}`)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+			defer cancel()
+			err := c.request(ctx)
+			if statusOf(err) != c.status || len(err.Error()) > 2000 {
+				t.Errorf("got %.2100v, want status %d and a short message", err, c.status)
+			}
+		})
+	}
+	must(t, readBack(t.Context(), caller))
+}
+
+func TestManyLargeWritesWaitOrAreTurnedAway(t *testing.T) {
+	t.Parallel()
+	caller := capped(t, 1500)
+	csv := []byte("time,value\n")
+	for i := int64(0); len(csv) < 60<<20; i++ {
+		csv = fmt.Appendf(csv, "%s,%d\n", year.From.Add(time.Duration(i)*time.Second).Format(time.DateTime), i%4)
+	}
+	body := gzipped(t, csv)
+
+	var group sync.WaitGroup
+	var accepted atomic.Int64
+	for i := range 24 {
+		group.Go(func() {
+			// A dry run holds as much memory as a write, and spares Cassandra 60 million rows.
+			_, err := caller.SendWith(t.Context(), "POST", fmt.Sprint("readings?dryRun=true&datapoint=bulk", i), gzippedCSV, body)
+			if err == nil {
+				accepted.Add(1)
+			} else if statusOf(err) != http.StatusTooManyRequests {
+				t.Errorf("got %v, want success or 429", err)
+			}
+		})
+	}
+	group.Wait()
+	if accepted.Load() == 0 {
+		t.Error("every write was turned away")
+	}
+	must(t, mainJob(t.Context(), caller))
+}
