@@ -92,6 +92,12 @@ func (s Scheme) In(zone *time.Location) Scheme {
 	return s
 }
 
+// Zone returns the zone whose clock the scheme follows.
+func (s Scheme) Zone() *time.Location { return s.zone }
+
+// Wall returns the start of the period with this index, as Period.Wall does.
+func (s Scheme) Wall(index int64) time.Time { return time.Unix(s.wallOf(index), 0).UTC() }
+
 // String spells the size.
 func (s Scheme) String() string {
 	switch {

@@ -1,0 +1,142 @@
+package table
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/fault"
+)
+
+// layout is a table's schema.
+type layout struct {
+	keyspace, name string
+	columns        []*column // the primary key in its order, then the others
+}
+
+type column struct {
+	cassandra.Column
+	typ *cassandra.Type
+}
+
+func describe(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, keyspace, name string) (*layout, error) {
+	keyspace, err := scope.Resolve(keyspace)
+	if err != nil {
+		return nil, err
+	}
+	if name == "" {
+		return nil, fault.Invalid.Errorf("give the table's name")
+	}
+	columns, err := client.Columns(ctx, keyspace, name)
+	l := &layout{keyspace: keyspace, name: name}
+	for _, c := range columns {
+		l.columns = append(l.columns, &column{c, cassandra.ParseType(c.Type)})
+	}
+	return l, err
+}
+
+func (l *layout) quoted() string { return cassandra.Quote(l.keyspace, l.name) }
+
+func (l *layout) find(name string) *column {
+	if i := slices.IndexFunc(l.columns, func(c *column) bool { return c.Name == name }); i >= 0 {
+		return l.columns[i]
+	}
+	return nil
+}
+
+// need returns the column that one of a Spec's keys names.
+func (l *layout) need(key, name string) (*column, error) {
+	if c := l.find(name); c != nil {
+		return c, nil
+	}
+	return nil, fault.Invalid.Errorf("%s: table %s has no column %.80q: choose from %s", key, l.name, name, names(l.columns))
+}
+
+func (l *layout) ofKind(kind cassandra.ColumnKind) []*column {
+	return keep(l.columns, func(c *column) bool { return c.Kind == kind })
+}
+
+func (c *column) quoted() string { return cassandra.Quote(c.Name) }
+
+// key is a value of one column, ready to bind.
+type key struct {
+	cassandra.Raw
+	typ *cassandra.Type
+}
+
+func (c *column) parse(text string) (key, error) {
+	raw, err := c.typ.Parse(text)
+	if err != nil {
+		return key{}, fmt.Errorf("column %s: %w", c.Name, err)
+	}
+	return key{raw, c.typ}, nil
+}
+
+func (k key) String() string { return k.typ.Text(k.Raw) }
+
+// Literal spells the value for the query inspector.
+func (k key) Literal() string {
+	if k.typ.IsNumber() || slices.Contains([]string{"uuid", "timeuuid", "blob"}, k.typ.String()) {
+		return k.String()
+	}
+	return cassandra.Literal(k.String())
+}
+
+func (k key) equal(other key) bool { return slices.Equal(k.Raw, other.Raw) }
+
+// before orders the keys of a bucket column as Cassandra does.
+func (k key) before(other key) bool {
+	a, isNumber := k.typ.Int(k.Raw)
+	if b, _ := k.typ.Int(other.Raw); isNumber {
+		return a < b
+	}
+	return k.typ.IsText() && string(k.Raw) < string(other.Raw)
+}
+
+// choice is the values that are wanted of one column.
+type choice struct {
+	*column
+	values []key
+	wanted map[string]bool // the same, by their bytes
+}
+
+func (c choice) has(value cassandra.Raw) bool { return value != nil && c.wanted[string(value)] }
+
+// term is one column with one value.
+type term struct {
+	*column
+	value key
+}
+
+// combinations returns every way to pick one value of each choice.
+func combinations(choices []choice) [][]term {
+	all := [][]term{nil}
+	for _, c := range choices {
+		longer := make([][]term, 0, len(all)*len(c.values))
+		for _, terms := range all {
+			for _, value := range c.values {
+				longer = append(longer, append(slices.Clip(terms), term{c.column, value}))
+			}
+		}
+		all = longer
+	}
+	return all
+}
+
+func names(columns []*column) string {
+	return strings.Join(each(columns, func(c *column) string { return c.Name }), ", ")
+}
+
+func each[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func keep[T any](items []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
+}
