@@ -123,6 +123,7 @@ func refusedWith(err error, phrases ...string) bool {
 // IsMissing reports whether err says that a keyspace or table does not exist.
 func IsMissing(err error) bool { return refusedWith(err, "does not exist", "unconfigured table") }
 
-func isTooManyKeys(err error) bool {
+// IsTooManyKeys reports whether a guardrail refused a statement for its IN lists.
+func IsTooManyKeys(err error) bool {
 	return refusedWith(err, "partition_keys_in_select", "in_select_cartesian_product")
 }

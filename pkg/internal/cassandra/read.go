@@ -57,11 +57,13 @@ func (c *Client) Pages(ctx context.Context, s Statement) iter.Seq2[*Page, error]
 				part = s.withArg(position, []any(keys[:count]))
 			}
 			first, err := c.fetch(ctx, part, nil)
-			if count > 1 && isTooManyKeys(err) {
+			if count > 1 && IsTooManyKeys(err) {
 				c.keysPerRead.Store(int64(count / 2))
 				continue
 			}
-			TraceOf(ctx).statement(part, count)
+			if !IsTooManyKeys(err) {
+				TraceOf(ctx).statement(part, max(count, s.Partitions))
+			}
 			if err != nil {
 				yield(nil, err)
 				return

@@ -67,6 +67,8 @@ func (l *shared) zeroRow(d *Datapoint) zeroRow {
 	return zeroRow{l.rows(d), d, func(ctx context.Context) (*series.Point, error) { return l.last(ctx, d, d.retained()) }}
 }
 
+func (*shared) admit(context.Context, []Incoming, []*Datapoint) error { return nil }
+
 // create writes only the fields that a datapoint comes with, so it needs no
 // IF NOT EXISTS: it cannot undo the settings that a racing PUT saves.
 func (l *shared) create(ctx context.Context, datapoints []*Datapoint) error {

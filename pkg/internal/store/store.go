@@ -27,6 +27,8 @@ type Store struct {
 type layout interface {
 	// catalog returns what exists now; an absent store has nothing.
 	catalog(ctx context.Context) (*catalog, error)
+	// admit refuses a write that the layout has no place for, and changes nothing.
+	admit(ctx context.Context, incoming []Incoming, created []*Datapoint) error
 	// create adds the datapoints that a write names for the first time.
 	create(ctx context.Context, datapoints []*Datapoint) error
 	// drop removes a datapoint with all its readings.

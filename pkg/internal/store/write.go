@@ -43,6 +43,9 @@ func (s *Store) Write(ctx context.Context, caller Caller, incoming []Incoming, o
 		return written, err
 	}
 	datapoints, created, err := view.claimAll(incoming)
+	if err == nil {
+		err = s.layout.admit(ctx, incoming, created)
+	}
 	if err != nil {
 		return written, err
 	}
