@@ -70,11 +70,11 @@ func (c clock) check() error {
 	return nil
 }
 
-func (c clock) columns() []*column { return each(c.parts, func(p part) *column { return p.column }) }
+func (c clock) columns() []*column { return columnsOf(c.parts) }
 
 // read returns the time of a row whose first columns are the clock's. A row with
 // a null among them, such as one that holds only static columns, has errOutOfRange.
-func (c clock) read(row *cassandra.Row) (int64, error) {
+func (c clock) read(row interface{ Value(int) cassandra.Raw }) (int64, error) {
 	var at, wall, added int64 // nanoseconds: an instant, the wall clock, and what is added last
 	var spelled bucket.Parts
 	for i := range c.parts {

@@ -54,6 +54,8 @@ func parseParts(l *layout, specKey string, encodings map[string]string) ([]part,
 	return parts, nil
 }
 
+func columnsOf(parts []part) []*column { return each(parts, func(p part) *column { return p.column }) }
+
 func sortParts(parts []part) {
 	slices.SortStableFunc(parts, func(a, b part) int {
 		return cmp.Or(cmp.Compare(a.role, b.role), cmp.Compare(a.Pattern.Finest(), b.Pattern.Finest()), cmp.Compare(b.Unit, a.Unit))

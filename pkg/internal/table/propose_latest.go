@@ -1,0 +1,68 @@
+package table
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/series"
+)
+
+const maxLatestCandidates = 100
+
+// findLatestTable looks in the keyspace for a table with one row per series that is up to date.
+func (p *proposer) findLatestTable(ctx context.Context, client *cassandra.Client, scope cassandra.Scope) error {
+	if p.spec.Latest != nil || len(p.spec.Values) == 0 || !p.clock.parts[0].IsKey() {
+		return nil
+	}
+	tables, err := client.Tables(ctx, p.keyspace)
+	if err != nil {
+		return err
+	}
+	slices.SortStableFunc(tables, func(a, b string) int { return p.likeness(b) - p.likeness(a) })
+	tables = tables[:min(len(tables), maxLatestCandidates)]
+	current := make([]bool, len(tables))
+	err = fault.Each(ctx, samplesAtOnce, tables, func(ctx context.Context, i int, name string) error {
+		var err error
+		current[i], err = p.holdsLatest(ctx, client, scope, name)
+		// A table that does not fit, is gone or may not be read is simply not the one.
+		if kind := fault.KindOf(err); kind == fault.Invalid || kind == fault.NotFound || kind == fault.Forbidden {
+			return nil
+		}
+		return err
+	})
+	if i := slices.Index(current, true); i >= 0 {
+		p.spec.Latest = &Latest{Name: tables[i]}
+		p.doubt("Table %s has a row for each series, and is taken to hold its newest reading. If it holds something else, remove latest.", tables[i])
+	}
+	return cassandra.Explain(err)
+}
+
+// likeness counts the words of the sampled table's name in another.
+func (p *proposer) likeness(name string) int {
+	return len(keep(strings.Split(p.name, "_"), func(word string) bool { return strings.Contains(name, word) }))
+}
+
+func (p *proposer) holdsLatest(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, name string) (bool, error) {
+	other, err := describe(ctx, client, scope, p.keyspace, name)
+	if err != nil {
+		return false, err
+	}
+	labels := p.labels(cassandra.PartitionKey, cassandra.Clustering)
+	varied := keep(labels, func(c *column) bool { return len(p.valuesOf(c)) > 1 })
+	if slices.ContainsFunc(other.columns, func(c *column) bool { return c.IsKey() && !slices.Contains(labels, p.find(c.Name)) }) ||
+		slices.ContainsFunc(varied, func(c *column) bool { return other.find(c.Name) == nil || !other.find(c.Name).IsKey() }) {
+		return false, nil
+	}
+	spec := p.spec
+	spec.Latest = &Latest{Name: name}
+	source, err := Open(ctx, client, scope, spec)
+	if err != nil {
+		return false, err
+	}
+	found, err := source.Latest(ctx, series.Always)
+	newest := slices.MaxFunc(p.rows, byTime).time
+	return slices.ContainsFunc(found, func(l series.Latest) bool { return l.Time >= newest }), err
+}

@@ -1,0 +1,226 @@
+package table
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"zerorow/pkg/internal/bucket"
+	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/loose"
+	"zerorow/pkg/internal/series"
+)
+
+// usualSizes are tried in this order, so the first that fits a thin sample is a likely one.
+var usualSizes = strings.Fields("1mo 1d 1y 1h 7d 10m 1m 5m 15m 30m 20m 2h 3h 4h 6h 8h 12h 2d 3d 5d 10d 14d 28d 30d 2mo 3mo 4mo 6mo")
+
+// A guess is one way in which a column may name buckets.
+type guess struct {
+	part
+	every, origin string
+	scheme        bucket.Scheme
+	misfits       int // sampled rows that it would seek in another bucket
+}
+
+// A suspect is a key column that may name buckets.
+type suspect struct {
+	*column
+	ends   []*record // the oldest and newest sampled row of each value
+	values int
+	sizes  map[string][]string // to try, by encoding
+	parts  []part
+}
+
+func (p *proposer) newSuspect(c *column) suspect {
+	s := suspect{column: c, sizes: map[string][]string{}}
+	values := withoutPlaceholders(c, p.valuesOf(c))
+	var span time.Duration
+	for _, value := range values {
+		rows := keep(p.rows, func(r *record) bool { return slices.Equal(r.cells[c], value) })
+		oldest, newest := slices.MinFunc(rows, byTime), slices.MaxFunc(rows, byTime)
+		s.ends, span = append(s.ends, oldest, newest), max(span, time.Duration(newest.time-oldest.time))
+	}
+	s.values, s.parts = len(values), keep(spellings(c, values), func(p part) bool { return p.role < timeOfDay && !p.isUUID() })
+	if index, err := newPart(c, "index"); err == nil && len(values) > 0 && c.typ.IsInteger() {
+		s.parts = append(s.parts, index)
+	}
+	for _, spelled := range s.parts {
+		s.sizes[spelled.String()] = keep(append(slices.Clone(usualSizes), p.oddSizes(spelled, s.ends)...), func(every string) bool {
+			size := sizeOf(every)
+			if spelled.role == fields && spelled.finest() < bucket.Hour && !spelled.anchors() || spelled.finest() == bucket.Week {
+				return size/fieldSizes[spelled.finest()] == 1 && size%day == 0 && every != "10d" && every != "28d" && every != "30d"
+			}
+			return size >= fieldSizes[spelled.finest()] && (!spelled.anchors() || size >= span/2)
+		})
+	}
+	return s
+}
+
+func byTime(a, b *record) int { return cmp.Compare(a.time, b.time) }
+
+// sizeOf returns the length of a scheme's first period.
+func sizeOf(every string) time.Duration {
+	scheme, err := bucket.ParseScheme(every, "", "")
+	if err != nil {
+		return 0
+	}
+	return time.Duration(scheme.At(0).To)
+}
+
+// oddSizes returns a size beyond the usual ones if the values themselves point to it.
+func (s *sample) oddSizes(p part, ends []*record) []string {
+	var seconds int64
+	switch {
+	case p.role == period:
+		seconds = roundestIndexSize(p, ends)
+	case p.anchors() && p.finest() >= bucket.YearDay:
+		starts := s.startsOf(p)
+		for _, start := range starts {
+			for gap := (start - starts[0]) / int64(time.Second); gap != 0; {
+				seconds, gap = gap, seconds%gap
+			}
+		}
+	}
+	size := time.Duration(seconds) * time.Second
+	if size < time.Second || size > 366*day || slices.ContainsFunc(usualSizes, func(every string) bool { return sizeOf(every) == size }) {
+		return nil
+	}
+	return []string{loose.Duration(size).String()}
+}
+
+// roundestIndexSize returns the seconds of a bucket, if its number is the time since 1970 divided by them.
+func roundestIndexSize(p part, ends []*record) int64 {
+	above, atMost := int64(0), int64(366*day/time.Second)
+	for _, r := range ends {
+		index, _ := p.integer(r.cells[p.column])
+		if index < 100 || index > 1<<40 {
+			return 0
+		}
+		second := r.time / int64(time.Second)
+		above, atMost = max(above, second/(index+1)), min(atMost, second/index)
+	}
+	for _, unit := range []int64{86400, 3600, 1000, 60, 1} {
+		if size := atMost / unit * unit; size > above {
+			return size
+		}
+	}
+	return 0
+}
+
+// withoutPlaceholders drops the values that writers put in a bucket column for a zero row.
+func withoutPlaceholders(c *column, values []cassandra.Raw) []cassandra.Raw {
+	dated := keep(values, func(value cassandra.Raw) bool {
+		if c.typ.IsText() {
+			return strings.ContainsAny(string(value), "123456789") && !strings.HasPrefix(string(value), "1970")
+		}
+		n, isNumber := c.typ.Int(value)
+		return n > 0 || !isNumber
+	})
+	if len(dated) == 0 {
+		return values
+	}
+	return dated
+}
+
+// guesses returns the ways in which the column fits the sample in one zone, the best first.
+func (s suspect) guesses(zone *time.Location) []guess {
+	var all []guess
+	for _, p := range s.parts {
+		for _, every := range s.sizes[p.String()] {
+			for _, origin := range s.origins(p, every, zone) {
+				scheme, err := bucket.ParseScheme(every, "", origin)
+				if err != nil {
+					continue
+				}
+				g := guess{part: p, every: every, origin: origin, scheme: scheme.In(zone)}
+				if s.fits(&g) {
+					all = append(all, g)
+					break
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b guess) int { return cmp.Compare(a.flaws(), b.flaws()) })
+	return all
+}
+
+// flaws ranks guesses: rows that do not fit count most, then periods that start at an odd hour or date.
+func (g guess) flaws() int {
+	switch {
+	case strings.Contains(g.origin, "T"):
+		return 4*g.misfits + 2
+	case g.origin != "":
+		return 4*g.misfits + 1
+	}
+	return 4 * g.misfits
+}
+
+// fits counts a guess's misfits, and allows for a few rows that a writer put in a neighbouring bucket.
+func (s suspect) fits(g *guess) bool {
+	for _, r := range s.ends {
+		if !slices.Equal(g.keyAt(r.time), r.cells[s.column]) {
+			if g.misfits++; g.misfits > len(s.ends)/8 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (g guess) keyAt(t int64) cassandra.Raw {
+	value, _ := g.keyOf(g.Key(g.scheme.At(t)))
+	return value.Raw
+}
+
+// origins returns the default origin, and the one that a sampled bucket implies.
+func (s suspect) origins(p part, every string, zone *time.Location) []string {
+	const layout = "2006-01-02T15:04:05"
+	some, calendar := s.ends[0], strings.ContainsAny(every, "oy")
+	scheme, _ := bucket.ParseScheme(every, "", "")
+	var origin time.Time
+	switch {
+	case p.finest() == bucket.Week:
+		return []string{"1970-01-05"}
+	case p.role == period && s.values > 2: // any two numbers fit some origin
+		index, _ := p.integer(some.cells[s.column])
+		if index > 1<<31 {
+			return []string{""}
+		}
+		origin = scheme.Wall(scheme.In(zone).At(some.time).Index - index)
+	case p.role != period && p.anchors():
+		start, _ := p.startOf(some.cells[s.column])
+		if p.role == instant {
+			start += clock{scheme: scheme.In(zone)}.offset(start)
+		}
+		period := scheme.At(start)
+		origin = time.Unix(0, start-period.From).UTC()
+		if calendar {
+			origin = time.Date(1970, 1+time.Unix(0, start).UTC().Month()-period.Start.Month(), 1, 0, 0, 0, 0, time.UTC)
+		}
+	default:
+		return []string{""}
+	}
+	return []string{"", strings.TrimSuffix(origin.Format(layout), "T00:00:00")}
+}
+
+// differs reports whether two guesses would ever read different buckets, in the year around t.
+func (g guess) differs(other guess, t int64) bool {
+	for at := series.Shift(t, -183*day); at < series.Shift(t, 183*day); at = series.Shift(at, 4*day+time.Hour) {
+		period := g.scheme.At(at)
+		for _, probe := range []int64{period.From, period.To - 1} {
+			if !slices.Equal(g.keyAt(probe), other.keyAt(probe)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (g guess) describe() string {
+	if g.origin == "" {
+		return fmt.Sprintf("%s every %s", g.Encoding, g.every)
+	}
+	return fmt.Sprintf("%s every %s from %s", g.Encoding, g.every, g.origin)
+}

@@ -1,0 +1,295 @@
+package table
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"zerorow/pkg/internal/bucket"
+	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/series"
+)
+
+// A number or text is taken for a time only if all its values lie in these years.
+var likelyTimes = series.Range{
+	From: series.Time(time.Date(1980, time.January, 1, 0, 0, 0, 0, time.UTC)),
+	To:   series.Time(time.Date(2100, time.January, 1, 0, 0, 0, 0, time.UTC)),
+}
+
+// spellings returns the ways in which a column may hold a time or some of one, the likelier first.
+func spellings(c *column, values []cassandra.Raw) []part {
+	encodings := []string{"native"}
+	if len(values) > 0 && (c.typ.IsText() || c.typ.IsInteger()) {
+		for _, e := range bucket.GuessPatterns(c.typ.Text(values[0])) {
+			encodings = append(encodings, e.String())
+		}
+	}
+	if len(values) > 0 {
+		encodings = append(encodings, "s", "ms", "us", "ns")
+	}
+	var parts []part
+	for _, encoding := range encodings {
+		p, err := newPart(c, encoding)
+		if err == nil && !slices.ContainsFunc(values, func(value cassandra.Raw) bool { return !p.mayHold(value) }) {
+			parts = append(parts, p)
+		}
+	}
+	return parts
+}
+
+func (p part) mayHold(value cassandra.Raw) bool {
+	if p.Form == bucket.Native && p.Type != "uuid" {
+		return true
+	}
+	t, ok := p.startOf(value)
+	return ok && (!p.anchors() || likelyTimes.Contains(t))
+}
+
+// startOf returns the time that one value spells by itself, taking a wall clock for UTC.
+func (p part) startOf(value cassandra.Raw) (int64, bool) {
+	if p.role != fields {
+		t, err := p.instantOf(value)
+		return t, err == nil
+	}
+	var spelled bucket.Parts
+	err := p.scan(value, &spelled)
+	return series.Time(spelled.Wall()), err == nil
+}
+
+// finest returns the smallest field of the calendar that a part can tell.
+func (p part) finest() bucket.Field {
+	switch p.role {
+	case fields:
+		return p.Pattern.Finest()
+	case date:
+		return bucket.Day
+	default:
+		return bucket.Fraction
+	}
+}
+
+// datings returns the ways in which a column may tell a date by itself.
+func (s *sample) datings(c *column) []part {
+	values := s.valuesOf(c)
+	if c.Kind == cassandra.PartitionKey {
+		values = withoutPlaceholders(c, values)
+	}
+	return keep(spellings(c, values), func(p part) bool {
+		// Two digits make a year of almost any number.
+		short := p.role == fields && !strings.Contains(p.String(), "yyyy") && (!c.typ.IsText() || p.finest() < bucket.Day)
+		return p.anchors() && !short && !p.Pattern.Has(bucket.Quarter) && (len(values) > 0 || p.Type != "uuid")
+	})
+}
+
+// findAnchor picks the column that tells the date: the first clustering column that can, unless
+// it only groups the rows of a later one; else a column of the partition key; else any other.
+func (p *proposer) findAnchor() (anchor part, found bool) {
+	candidates := func(kind cassandra.ColumnKind) []part {
+		return slices.Concat(each(p.ofKind(kind), func(c *column) []part {
+			datings := p.datings(c)
+			return datings[:min(len(datings), 1)]
+		})...)
+	}
+	partitionKey := p.ofKind(cassandra.PartitionKey)
+	if clustering := candidates(cassandra.Clustering); len(clustering) > 0 {
+		for len(clustering) > 1 && (clustering[0].finest() < clustering[1].finest() || p.repeats(append(partitionKey, clustering[0].column)...)) {
+			clustering = clustering[1:]
+		}
+		return clustering[0], true
+	}
+	// Outside the key, a number that could be a year or some seconds is more likely a reading.
+	regular := keep(candidates(cassandra.Regular), func(c part) bool { return c.finest() >= bucket.Day })
+	slices.SortStableFunc(regular, func(a, b part) int { return cmp.Compare(a.Form, b.Form) })
+	keyed := candidates(cassandra.PartitionKey)
+	if len(keyed) > 0 {
+		finest := slices.MaxFunc(keyed, func(a, b part) int { return cmp.Compare(a.finest(), b.finest()) })
+		byTimeOfDay := slices.ContainsFunc(p.ofKind(cassandra.Clustering), func(c *column) bool { return c.Type == "time" })
+		if byTimeOfDay || len(regular) == 0 || regular[0].Form != bucket.Native {
+			return finest, true
+		}
+	}
+	if len(regular) == 0 {
+		return part{}, false
+	}
+	if len(regular) > 1 {
+		p.doubt("Several columns hold times (%s). Check that %s is the one to draw by.", names(columnsOf(regular)), regular[0].Name)
+	}
+	return regular[0], true
+}
+
+// findTime sets the time columns, and the time of each sampled row.
+func (p *proposer) findTime() bool {
+	anchor, found := p.findAnchor()
+	if !found {
+		p.doubt("No column seems to hold a time. Name it under time, with its encoding.")
+		return false
+	}
+	if others := keep(p.datings(anchor.column), func(other part) bool { return p.disagree(anchor, other) }); len(others) > 0 {
+		p.doubt("The sampled values of %s read as %s and also as %s. Check the encoding.", anchor.Name, anchor.Encoding, others[0].Encoding)
+	}
+	parts := p.addOffset(p.addFields([]part{anchor}))
+	sortParts(parts)
+	var err error
+	if p.clock, err = newClock(parts, nil, bucket.Daily); err != nil {
+		p.doubt("The time seems to be spread over %s, but not all of it was found. Name its columns under time.", names(columnsOf(parts)))
+		return false
+	}
+	p.spec.Time = encodingsOf(parts)
+	if p.clock.wall {
+		p.doubt("The time in %s names no zone, and is read as UTC. Set timezone if the writer used a local clock.", names(columnsOf(parts)))
+	}
+	p.dropRows(func(r *record) bool {
+		r.time, err = p.clock.read(cellList(each(parts, func(p part) cassandra.Raw { return r.cells[p.column] })))
+		return err != nil
+	})
+	return true
+}
+
+type cellList []cassandra.Raw
+
+func (cells cellList) Value(i int) cassandra.Raw { return cells[i] }
+
+func (p *proposer) disagree(a, b part) bool {
+	return slices.ContainsFunc(p.valuesOf(a.column), func(value cassandra.Raw) bool {
+		x, _ := a.startOf(value)
+		y, _ := b.startOf(value)
+		return x != y
+	})
+}
+
+// calendarFields are what a column of small numbers may add to a time that stops at another field.
+var calendarFields = map[bucket.Field]struct {
+	name, pattern   string
+	least, greatest int64
+}{
+	bucket.Year: {"month", "MM", 1, 12}, bucket.Month: {"day", "dd", 1, 31}, bucket.Day: {"hour", "HH", 0, 23},
+	bucket.YearDay: {"hour", "HH", 0, 23}, bucket.Hour: {"minute", "mm", 0, 59}, bucket.Minute: {"second", "ss", 0, 59},
+}
+
+// addFields extends a date, field by field, with the key columns whose values fit.
+func (p *proposer) addFields(parts []part) []part {
+	last := parts[len(parts)-1]
+	field, lacking := calendarFields[last.finest()]
+	if !lacking {
+		return parts
+	}
+	free := p.keyAfter(last.column, parts)
+	for _, c := range free {
+		for _, spelled := range spellings(c, p.valuesOf(c)) {
+			wholeClock := spelled.role == timeOfDay || c.typ.IsText() && strings.HasPrefix(spelled.String(), "HH:mm")
+			if wholeClock && field.name == "hour" {
+				return append(parts, spelled)
+			}
+		}
+	}
+	fitting := keep(free, func(c *column) bool {
+		least, greatest, ok := p.spread(c)
+		return ok && least >= field.least && greatest <= field.greatest
+	})
+	if len(fitting) == 0 {
+		return parts
+	}
+	// Where the values cannot choose between columns, a name may.
+	named := slices.IndexFunc(fitting, func(c *column) bool { return strings.Contains(strings.ToLower(c.Name), field.name[:3]) })
+	next, _ := newPart(fitting[max(named, 0)], field.pattern)
+	if named < 0 {
+		p.doubt("Column %s is read as the %s, since its values fit one. If it tells series apart, remove it from time.", next.Name, field.name)
+	}
+	return p.addFields(append(parts, next))
+}
+
+// keyAfter returns the unused key columns that may refine c. Those of the partition key have no order.
+func (p *proposer) keyAfter(c *column, used []part) []*column {
+	first := slices.Index(p.columns, c)
+	if c.Kind == cassandra.PartitionKey {
+		first = 0
+	}
+	return keep(p.columns[first:], func(c *column) bool { return c.IsKey() && !slices.Contains(columnsOf(used), c) })
+}
+
+// addOffset extends a time with a count that follows it in the key, such as the
+// microseconds of a second or the seconds since a bucket's start.
+func (p *proposer) addOffset(parts []part) []part {
+	last := parts[len(parts)-1]
+	after := keep(p.keyAfter(last.column, parts), func(c *column) bool { return c.Kind == cassandra.Clustering && c.typ.IsInteger() })
+	if len(after) == 0 || last.isUUID() || last.role == timeOfDay {
+		return parts
+	}
+	c, step := after[len(after)-1], p.stepOf(last)
+	least, greatest, _ := p.spread(c)
+	for _, unit := range []string{"+s", "+ms", "+us", "+ns"} {
+		offset, _ := newPart(c, unit)
+		room := int64(step / offset.Unit)
+		// An offset fills much of its step, and an id or a version does not.
+		if least < 0 || room < 60 || greatest > room+room/24 || greatest < room/20 {
+			continue
+		}
+		if last.Kind == cassandra.Clustering && last.role == instant && len(p.valuesOf(c)) < 2*sampledPerEnd && p.repeats(c) {
+			break
+		}
+		p.doubt("Column %s is added to the time as %s, since its values fit. If it tells series apart, remove it from time.", c.Name, unit)
+		return append(parts, offset)
+	}
+	if last.Kind == cassandra.PartitionKey {
+		p.doubt("Column %s may count the time within a bucket, but no unit fits its values. If it does, add it to time as +s, +ms, +us or +ns.", c.Name)
+	}
+	return parts
+}
+
+// stepOf returns how far apart the values of a part are.
+func (p *proposer) stepOf(last part) time.Duration {
+	if last.role != instant && !last.anchors() {
+		return fieldSizes[last.finest()]
+	}
+	if last.Kind == cassandra.PartitionKey {
+		if starts := p.startsOf(last); len(starts) > 1 {
+			return shortestGap(starts)
+		}
+		return day
+	}
+	if last.role != instant {
+		return fieldSizes[last.finest()]
+	}
+	if slices.ContainsFunc(p.startsOf(last), func(t int64) bool { return t%int64(time.Second) != 0 }) {
+		return time.Millisecond
+	}
+	return time.Second
+}
+
+var fieldSizes = map[bucket.Field]time.Duration{
+	bucket.Year: 365 * day, bucket.Quarter: 90 * day, bucket.Month: 28 * day, bucket.WeekYear: 364 * day, bucket.Week: 7 * day,
+	bucket.YearDay: day, bucket.Day: day, bucket.Hour: time.Hour, bucket.Minute: time.Minute, bucket.Second: time.Second,
+}
+
+// startsOf returns the times that a part's sampled values spell, in order.
+func (s *sample) startsOf(p part) []int64 {
+	values := s.valuesOf(p.column)
+	if p.Kind == cassandra.PartitionKey {
+		values = each(s.keys, func(r record) cassandra.Raw { return r.cells[p.column] })
+	}
+	var starts []int64
+	for _, value := range withoutPlaceholders(p.column, values) {
+		if t, ok := p.startOf(value); ok {
+			starts = append(starts, t)
+		}
+	}
+	slices.Sort(starts)
+	return slices.Compact(starts)
+}
+
+func shortestGap(times []int64) time.Duration {
+	gap := times[1] - times[0]
+	for i := range times[1:] {
+		gap = min(gap, times[i+1]-times[i])
+	}
+	return time.Duration(gap)
+}
+
+func encodingsOf(parts []part) map[string]string {
+	encodings := map[string]string{}
+	for _, p := range parts {
+		encodings[p.Name] = p.String()
+	}
+	return encodings
+}
