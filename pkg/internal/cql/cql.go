@@ -13,6 +13,7 @@ import (
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/loose"
 	"zerorow/pkg/internal/series"
 )
 
@@ -25,16 +26,17 @@ const (
 type Input struct {
 	Range     series.Range
 	Interval  time.Duration
-	Variables map[string][]string
+	Variables map[string]loose.Strings
 }
 
 // Select is a statement that has passed the checks.
 type Select struct {
-	statement cassandra.Statement
-	keyspace  string
+	statement       cassandra.Statement
+	keyspace, table string
 	// divisible is set if reading an IN list in parts gives the same rows.
 	divisible bool
 	variables []string // those that are bound
+	ranged    []string // the columns that are compared with the time range
 	notes     []string
 }
 
@@ -72,8 +74,8 @@ func Prepare(source string, in Input, scope cassandra.Scope) (*Select, error) {
 		return nil, err
 	}
 	return &Select{
-		statement: cassandra.Bind(e.cql.String(), e.args...), keyspace: keyspace,
-		divisible: rowByRow(selectors, rest), variables: e.bound, notes: e.notes,
+		statement: cassandra.Bind(e.cql.String(), e.args...), keyspace: keyspace, table: table,
+		divisible: rowByRow(selectors, rest), variables: e.bound, ranged: e.ranged, notes: e.notes,
 	}, nil
 }
 
@@ -86,7 +88,7 @@ func spaceIfNone(t token) string {
 }
 
 // lexWithRaw pastes each ${name:raw} first, so that the checks see the statement that it makes.
-func lexWithRaw(source string, variables map[string][]string) (tokens, error) {
+func lexWithRaw(source string, variables map[string]loose.Strings) (tokens, error) {
 	if len(source) > maxLength {
 		return nil, errTooLong
 	}
@@ -129,8 +131,8 @@ func oneSelect(all tokens) (tokens, error) {
 		return nil, fault.Invalid.Errorf("only a SELECT can be run, and this statement starts with %.40s", all[0].source)
 	case slices.ContainsFunc(all, func(t token) bool { return t.is(";") }):
 		return nil, fault.Invalid.Errorf("only one SELECT can be run: put what follows the semicolon in a query of its own")
-	case slices.ContainsFunc(all, func(t token) bool { return t.is("?") }):
-		return nil, fault.Invalid.Errorf("the marker ? has no value: write the value, or a variable such as $site")
+	case slices.ContainsFunc(all.places(), place.marker):
+		return nil, fault.Invalid.Errorf("a marker such as ? or :name has no value here: write the value, or a variable such as $site")
 	}
 	return all, nil
 }

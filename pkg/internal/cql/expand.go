@@ -16,37 +16,14 @@ type expansion struct {
 	args   []any
 	values int      // in args, those in lists too
 	bound  []string // the variables among them
+	ranged []string // the columns that are compared with the time range
 	notes  []string
 }
 
-// A place is where in the statement a reference or a string stands.
-type place struct {
-	before, after token
-	beforeThat    token
-	inList        bool // directly between the brackets of IN (...)
-}
-
-func (p place) wholeList() bool { return p.inList && p.beforeThat.is("IN") && p.after.is(")") }
-
-// joined reports whether t runs into a name or a number, as in readings_$year.
-func (p place) joined(t token) bool {
-	touches := func(other token, space string) bool {
-		return space == "" && (other.kind == word || other.kind == reference)
-	}
-	return touches(p.before, t.space) || touches(p.after, p.after.space)
-}
-
-// compared reports whether the place is all of one side of a comparison, so that a column gives it its type.
-func (p place) compared() bool {
-	return slices.ContainsFunc([]string{"=", "<", ">"}, p.before.is) &&
-		!slices.ContainsFunc([]string{"+", "-", "*", "/", "%"}, p.after.is)
-}
-
 func (e *expansion) write(ts tokens) error {
-	var lists []bool // for each open bracket, whether it follows IN
+	places := ts.places()
 	for i := 0; i < len(ts); i++ {
-		t := ts[i]
-		p := place{ts.at(i - 1), ts.at(i + 1), ts.at(i - 2), len(lists) > 0 && lists[len(lists)-1]}
+		t, p := ts[i], places[i]
 		e.cql.WriteString(t.space)
 		var err error
 		switch t.kind {
@@ -70,10 +47,6 @@ func (e *expansion) write(ts tokens) error {
 			return err
 		case e.cql.Len() > maxLength:
 			return errTooLong
-		case t.is("("):
-			lists = append(lists, p.before.is("IN"))
-		case t.is(")") && len(lists) > 0:
-			lists = lists[:len(lists)-1]
 		}
 	}
 	return nil
@@ -95,7 +68,7 @@ func (e *expansion) writeReference(ts tokens, p place) (used int, err error) {
 		return 0, errFormat(t.source, name)
 	case !known || format == "raw": // what raw has pasted is not pasted into again
 		return 0, errUnknown(t.source, name)
-	case p.joined(t) && !p.before.is("IN"):
+	case p.joined() && !p.before(1).is("IN"):
 		return 0, fault.Invalid.Errorf("%s cannot be bound as part of a name or a number: %s", t.source, rawHint(name))
 	}
 	if !slices.Contains(e.bound, name) {
@@ -128,7 +101,7 @@ func (e *expansion) writeValues(source string, values []any, p place) error {
 		return fault.Invalid.Errorf("with %s the statement has more than %d values: select fewer, or narrow the time range", source, maxValues)
 	}
 	switch {
-	case p.before.is("IN"):
+	case p.before(1).is("IN"):
 		e.cql.WriteString("(")
 		defer e.cql.WriteString(")")
 	case p.wholeList(), p.inList && len(values) > 0:

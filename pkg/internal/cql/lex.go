@@ -71,14 +71,6 @@ func parseReference(source string) (name, format string) {
 	return parts[1] + parts[2] + parts[4], parts[3] + parts[5]
 }
 
-// ReplaceReferences replaces every macro and variable in text with what replace returns for it.
-func ReplaceReferences(text string, replace func(source, name, format string) string) string {
-	return anyReference.ReplaceAllStringFunc(text, func(source string) string {
-		name, format := parseReference(source)
-		return replace(source, name, format)
-	})
-}
-
 func lex(source string) (tokens, error) {
 	var all tokens
 	for offset, spaceFrom := 0, 0; offset < len(source); {

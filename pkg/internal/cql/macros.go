@@ -55,7 +55,7 @@ func (e *expansion) writeMacro(name string, ts tokens, p place) (used int, err e
 	if err != nil {
 		return 0, err
 	}
-	p.after = ts.at(used + 1)
+	p.last += used
 	switch m := macros[name]; {
 	case name == "__timeFilter":
 		err = e.writeTimeFilter(args)
@@ -63,12 +63,13 @@ func (e *expansion) writeMacro(name string, ts tokens, p place) (used int, err e
 		err = e.writeBuckets(args, p)
 	case len(args) > 0:
 		err = fault.Invalid.Errorf("$%s takes no arguments", name)
-	case m.value != nil && p.compared() && !p.joined(ts[0]):
+	case m.value != nil && p.compared() && !p.joined():
 		value := m.value(e.Input)
 		// Many timeuuids share an instant: <= and > need the greatest, >= and < the least.
-		value.greatest = p.before.is(">") || p.beforeThat.is("<")
+		value.greatest = p.before(1).is(">") || p.before(2).is("<")
+		e.ranged = append(e.ranged, p.column())
 		err = e.writeValues(ts[0].source, []any{value}, p)
-	case p.before.is("-"): // a time before 1970 must not make a comment of it
+	case p.before(1).is("-"): // a time before 1970 must not make a comment of it
 		e.cql.WriteString(" " + m.text(e.Input))
 	default:
 		e.cql.WriteString(m.text(e.Input))
@@ -97,22 +98,19 @@ func (e *expansion) writeTimeFilter(args []tokens) error {
 	if len(args) != 1 || len(args[0]) != 1 || args[0][0].kind != word && args[0][0].kind != quoted {
 		return fault.Invalid.Errorf("$__timeFilter takes one column, as in $__timeFilter(ts)")
 	}
-	column := args[0][0].source
-	if args[0][0].kind == quoted {
-		name, err := e.quotedName(args[0][0])
-		if err != nil {
-			return err
-		}
-		column = cassandra.Quote(name)
+	column, err := e.namePart(args[0])
+	if err != nil {
+		return err
 	}
-	fmt.Fprintf(&e.cql, "%s >= ? AND %[1]s <= ?", column)
+	e.ranged = append(e.ranged, column)
+	fmt.Fprintf(&e.cql, "%s >= ? AND %[1]s <= ?", cassandra.Quote(column))
 	e.args = append(e.args, instant{first(e.Input), time.Millisecond, false}, instant{last(e.Input), time.Millisecond, true})
 	return nil
 }
 
 func (e *expansion) writeBuckets(args []tokens, p place) error {
 	var texts [3]string // every, encoding, timezone
-	if len(args) == 0 || len(args) > len(texts) || !p.inList && !p.before.is("IN") {
+	if len(args) == 0 || len(args) > len(texts) || !p.inList && !p.before(1).is("IN") {
 		return fault.Invalid.Errorf("$__buckets gives a list, and takes a size, an encoding and a timezone, as in month IN ($__buckets(1mo, yyyy-MM, Europe/Vienna))")
 	}
 	for i, arg := range args {

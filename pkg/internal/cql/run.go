@@ -1,0 +1,118 @@
+package cql
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gocql/gocql"
+
+	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/fault"
+)
+
+// A collector gathers a result in one of the formats.
+type collector interface {
+	// start is called once, before any row, with the Row that each will be scanned into.
+	start(row *cassandra.Row) error
+	// add takes the row last scanned. It returns errFull to end the read.
+	add() error
+}
+
+var errFull = errors.New("the result is full")
+
+// run feeds c the statement's rows, and reports whether c stopped short of the last.
+func (s *Select) run(ctx context.Context, client *cassandra.Client, c collector) (cut bool, err error) {
+	for _, note := range s.notes {
+		cassandra.TraceOf(ctx).Note(note)
+	}
+	r := reading{client: client, into: c, divisible: s.divisible}
+	if len(inLists(s.statement)) > 0 {
+		// Virtual tables are not in the schema, and of a missing one the statement will speak.
+		if r.schema, err = client.Columns(ctx, s.keyspace, s.table); err != nil && fault.KindOf(err) != fault.NotFound {
+			return false, err
+		}
+	}
+	if err = r.read(ctx, s.statement); errors.Is(err, errFull) {
+		return true, nil
+	}
+	return false, s.explain(err)
+}
+
+// A reading is one run of a Select.
+type reading struct {
+	client    *cassandra.Client
+	into      collector
+	divisible bool
+	schema    []cassandra.Column
+
+	columns []gocql.ColumnInfo
+	row     *cassandra.Row
+}
+
+// read runs a statement, in halves if it names more partitions than the server takes at once.
+func (r *reading) read(ctx context.Context, s cassandra.Statement) error {
+	var longest inList
+	s.Partitions = 1
+	for _, list := range inLists(s) {
+		if slices.ContainsFunc(r.schema, func(c cassandra.Column) bool { return c.Name == list.column && c.Kind == cassandra.PartitionKey }) {
+			s.Partitions *= len(list.items)
+			if len(list.items) > len(longest.items) {
+				longest = list
+			}
+		}
+	}
+	for page, err := range r.client.Pages(ctx, s) {
+		if half := len(longest.items) / 2; cassandra.IsTooManyKeys(err) && r.divisible && half > 0 {
+			if err := r.read(ctx, longest.with(longest.items[:half])); err != nil {
+				return err
+			}
+			return r.read(ctx, longest.with(longest.items[half:]))
+		}
+		if err == nil {
+			err = r.take(page)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reading) take(page *cassandra.Page) error {
+	if r.row == nil {
+		r.columns, r.row = page.Columns(), cassandra.NewRow(page.Columns())
+		if err := r.into.start(r.row); err != nil {
+			return err
+		}
+	} else if !slices.EqualFunc(r.columns, page.Columns(), sameColumn) {
+		return fault.Unavailable.Errorf("the table was altered while it was being read: run the query again")
+	}
+	for page.Scan(r.row.Into...) {
+		if err := r.into.add(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func sameColumn(a, b gocql.ColumnInfo) bool {
+	return a.Name == b.Name && cassandra.TypeOf(a.TypeInfo).String() == cassandra.TypeOf(b.TypeInfo).String()
+}
+
+// explain adds the remedy to those of Cassandra's refusals that do not suggest a good one.
+func (s *Select) explain(err error) error {
+	says := func(phrase string) bool { return err != nil && strings.Contains(err.Error(), phrase) }
+	switch {
+	case says("both ORDER BY and a IN restriction"):
+		return fault.Invalid.Errorf("Cassandra cannot page a query with both ORDER BY and IN on the partition key. Remove the ORDER BY: " +
+			"format series sorts by time, and a table panel can sort. For the newest row of a series, use a latest query")
+	case cassandra.IsTooManyKeys(err):
+		return fmt.Errorf("%w Name fewer keys. Lists on the partition key are read in parts only without LIMIT, GROUP BY and functions", err)
+	case len(s.variables) > 0 && (says("no viable alternative at input '?'") || says("mismatched input '?'") || says("Cannot infer type for term ?")):
+		return fmt.Errorf("%w. A variable is bound as a value; for a name or a keyword, %s", err, rawHint(s.variables[0]))
+	}
+	return err
+}

@@ -1,0 +1,123 @@
+package cql
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/grafana/grafana-plugin-sdk-go/data"
+
+	"zerorow/pkg/internal/cassandra"
+)
+
+const (
+	maxTableBytes = 256 << 20
+	cellOverhead  = 32 // about what a nullable cell takes beside its bytes
+)
+
+// room is what is left of a table's limits.
+type room struct{ rows, bytes int }
+
+// take makes room for a row, or returns errFull.
+func (r *room) take(row *cassandra.Row) error {
+	r.rows--
+	for i := range row.Names {
+		r.bytes -= len(row.Value(i)) + cellOverhead
+	}
+	if r.rows < 0 || r.bytes < 0 {
+		return errFull
+	}
+	return nil
+}
+
+// Table returns the result as it is, and whether it was cut short at maxRows or for its size.
+func (s *Select) Table(ctx context.Context, client *cassandra.Client, maxRows int) (frame *data.Frame, cut bool, err error) {
+	t := &table{room: room{maxRows, maxTableBytes}}
+	cut, err = s.run(ctx, client, t)
+	return t.frame(ctx), cut, err
+}
+
+type table struct {
+	room
+	row    *cassandra.Row
+	fields []*cassandra.Field
+}
+
+func (t *table) start(row *cassandra.Row) error {
+	t.row = row
+	for i, name := range row.Names {
+		t.fields = append(t.fields, cassandra.NewField(name, row.Types[i]))
+	}
+	return nil
+}
+
+func (t *table) add() error {
+	if err := t.take(t.row); err != nil {
+		return err
+	}
+	for i, field := range t.fields {
+		field.Add(t.row.Value(i))
+	}
+	return nil
+}
+
+func (t *table) frame(ctx context.Context) *data.Frame {
+	frame := data.NewFrame("")
+	for _, field := range t.fields {
+		frame.Fields = append(frame.Fields, field.Field)
+		if field.Caveat != "" {
+			cassandra.TraceOf(ctx).Warn(field.Caveat)
+		}
+	}
+	return frame
+}
+
+// List returns a variable's choices: the first column as value and the second,
+// or the first again, as text. They are sorted, and each value comes once.
+func (s *Select) List(ctx context.Context, client *cassandra.Client, maxRows int) (frame *data.Frame, cut bool, err error) {
+	l := &list{room: room{maxRows, maxTableBytes}, choices: map[string]choice{}}
+	cut, err = s.run(ctx, client, l)
+	values, texts := []string{}, []string{}
+	for _, c := range slices.SortedFunc(maps.Values(l.choices), compareChoices) {
+		values, texts = append(values, c.value), append(texts, c.text)
+	}
+	return data.NewFrame("", data.NewField("value", nil, values), data.NewField("text", nil, texts)), cut, err
+}
+
+type choice struct {
+	value, text string
+	number      float64 // the text's, so that 9 comes before 10; NaN if it is none
+}
+
+func compareChoices(a, b choice) int {
+	return cmp.Or(cmp.Compare(a.number, b.number), cmp.Compare(a.text, b.text), cmp.Compare(a.value, b.value))
+}
+
+type list struct {
+	room
+	row     *cassandra.Row
+	choices map[string]choice
+}
+
+func (l *list) start(row *cassandra.Row) error {
+	l.row = row
+	return nil
+}
+
+func (l *list) add() error {
+	row := l.row
+	value := row.Types[0].Text(row.Value(0))
+	if _, seen := l.choices[value]; seen || row.Types[0].IsNull(row.Value(0)) {
+		return nil
+	}
+	if err := l.take(row); err != nil {
+		return err
+	}
+	shown := 0
+	if len(row.Names) > 1 && !row.Types[1].IsNull(row.Value(1)) {
+		shown = 1
+	}
+	l.choices[value] = choice{value, row.Types[shown].Text(row.Value(shown)), row.Types[shown].Number(row.Value(shown))}
+	return nil
+}
