@@ -1,0 +1,245 @@
+package column
+
+import (
+	"strings"
+	"time"
+	"unicode"
+)
+
+// stamp is a date, a time of day or both, taken apart before the order of day
+// and month is known. time.Parse would need a layout for each of the thousands
+// of ways to combine the parts.
+type stamp struct {
+	fields    [3]dateField
+	count     int  // of fields
+	separator byte // after the first field
+
+	hasClock bool
+	clock    time.Duration // since midnight
+	halfDay  bool          // it has AM or PM
+
+	hasOffset bool
+	offset    time.Duration
+	zoneName  string // an abbreviation that gives no offset, such as IST
+}
+
+type dateField struct {
+	value  int
+	digits int // 0 for the name of a month
+}
+
+// scanStamp reports whether text is a whole date, a time of day, or both.
+func scanStamp(text string) (s stamp, ok bool) {
+	for ok = true; ok && text != ""; {
+		switch c := text[0]; {
+		case isDigit(c):
+			text, ok = s.number(text)
+		case s.hasClock && s.count%3 == 0 && (c == '+' || c == '-') && countDigits(text[1:]) > 0:
+			text, ok = s.numericOffset(text)
+		case s.hasOffset && (c == '(' || c == '['):
+			text = "" // the zone's name, after its offset
+		case strings.IndexByte(" -/.,_", c) >= 0:
+			if s.count == 1 && s.separator == 0 {
+				s.separator = c
+			}
+			text = text[1:]
+		default:
+			text, ok = s.word(text)
+		}
+	}
+	return s, ok && (s.count == 3 || s.count == 0 && s.hasClock)
+}
+
+func (s *stamp) add(value, digits int) bool {
+	if s.count == len(s.fields) {
+		return false
+	}
+	s.fields[s.count] = dateField{value, digits}
+	s.count++
+	return true
+}
+
+func (s *stamp) number(text string) (rest string, ok bool) {
+	n := countDigits(text)
+	switch {
+	case s.count == 0 && (n == 8 || n == 12 || n == 14): // 20250131, perhaps with 2330
+		s.fields, s.count = [3]dateField{{atoi(text[:4]), 4}, {atoi(text[4:6]), 2}, {atoi(text[6:8]), 2}}, 3
+		return text[8:], true
+	case s.count == 3 || strings.HasPrefix(text[n:], ":"):
+		return s.timeOfDay(text)
+	}
+	return text[n:], (n <= 2 || n == 4) && s.add(atoi(text[:n]), n)
+}
+
+// timeOfDay reads 23:30, 23:30:15.250, 23.30, 23h30, 233015, or the 11 of 11 PM.
+func (s *stamp) timeOfDay(text string) (rest string, ok bool) {
+	var parts [3]int
+	count := 0
+	switch n := countDigits(text); n {
+	case 4, 6:
+		for ; count < n/2; count++ {
+			parts[count], text = atoi(text[:2]), text[2:]
+		}
+	case 1, 2:
+		parts[0], text, count = atoi(text[:n]), text[n:], 1
+		for marks := ":.h"; count < 3 && text != "" && strings.IndexByte(marks, text[0]) >= 0; count++ {
+			marks = text[:1] // 30:15.2 is a spreadsheet's minutes and seconds, not a time of day
+			if n = countDigits(text[1:]); n != 2 && (n != 1 || marks != ":") {
+				return "", false
+			}
+			parts[count], text = atoi(text[1:1+n]), text[1+n:]
+		}
+	}
+	clock := time.Duration(parts[0])*time.Hour + time.Duration(parts[1])*time.Minute + time.Duration(parts[2])*time.Second
+	if count == 3 && len(text) > 1 && (text[0] == '.' || text[0] == ',') {
+		n := countDigits(text[1:])
+		clock += time.Duration(fraction(text[1:1+n], 1e9))
+		text = text[1+n:]
+	}
+	complete := count > 1 || count == 1 && hasHalfDay(text)
+	ok = !s.hasClock && complete && parts[1] < 60 && parts[2] < 60 && clock <= 24*time.Hour
+	s.hasClock, s.clock = true, clock
+	return text, ok
+}
+
+func hasHalfDay(text string) bool {
+	text = strings.ToLower(strings.TrimSpace(text))
+	return strings.HasPrefix(text, "am") || strings.HasPrefix(text, "pm")
+}
+
+func (s *stamp) numericOffset(text string) (rest string, ok bool) {
+	sign, rest := text[0], text[1:]
+	var hours, minutes int
+	switch n := countDigits(rest); {
+	case n == 4:
+		hours, minutes, rest = atoi(rest[:2]), atoi(rest[2:4]), rest[4:]
+	case n > 2:
+		return "", false
+	case strings.HasPrefix(rest[n:], ":") && countDigits(rest[n+1:]) == 2:
+		hours, minutes, rest = atoi(rest[:n]), atoi(rest[n+1:n+3]), rest[n+3:]
+	default:
+		hours, rest = atoi(rest[:n]), rest[n:]
+	}
+	// Only UTC or GMT may have come before, as in GMT+0100.
+	ok = s.offset == 0 && hours <= 14 && minutes < 60
+	s.hasOffset, s.offset = true, time.Duration(hours)*time.Hour+time.Duration(minutes)*time.Minute
+	if sign == '-' {
+		s.offset = -s.offset
+	}
+	return rest, ok
+}
+
+func (s *stamp) word(text string) (rest string, ok bool) {
+	switch { // The two words of RFC 3339 come first, for speed.
+	case len(text) > 1 && text[0] == 'T' && isDigit(text[1]):
+		return text[1:], true
+	case text == "Z":
+		return "", s.namedOffset(text)
+	}
+	if rest := strings.TrimLeftFunc(text, unicode.IsSpace); rest != text {
+		return rest, true
+	}
+	rest = strings.TrimLeftFunc(text, unicode.IsLetter)
+	word := text[:len(text)-len(rest)]
+	lower := strings.ToLower(word)
+	if (lower == "a" || lower == "p") && len(rest) > 1 && strings.EqualFold(rest[:2], ".m") {
+		lower, rest = lower+"m", rest[2:]
+	}
+	switch {
+	case lower == "am" || lower == "pm":
+		return rest, s.setHalfDay(lower == "pm")
+	case months[lower] != 0:
+		return rest, s.add(months[lower], 0)
+	case fillers[lower]:
+		return rest, true
+	}
+	return rest, s.namedOffset(word)
+}
+
+func (s *stamp) setHalfDay(afternoon bool) bool {
+	ok := s.hasClock && !s.halfDay && (afternoon || s.clock < 13*time.Hour)
+	s.halfDay = true
+	switch {
+	case afternoon && s.clock < 12*time.Hour:
+		s.clock += 12 * time.Hour
+	case !afternoon && s.clock >= 12*time.Hour:
+		s.clock -= 12 * time.Hour
+	}
+	return ok
+}
+
+func (s *stamp) namedOffset(word string) bool {
+	hours, known := zoneHours[strings.ToUpper(word)]
+	switch {
+	case !s.hasClock || !known && (len(word) < 3 || len(word) > 5 || word != strings.ToUpper(word)):
+		return false
+	case s.hasOffset: // +0100 CET
+	case known:
+		s.hasOffset, s.offset = true, time.Duration(hours)*time.Hour
+	default:
+		s.zoneName = word
+	}
+	return true
+}
+
+// zoneHours holds abbreviations that have one usual meaning. CST, IST and BST have several.
+var zoneHours = map[string]int{
+	"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2, "EET": 2, "EEST": 3,
+	"JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
+	"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
+}
+
+// months holds the names in English, German, Dutch, French and Spanish.
+var months = func() map[string]int {
+	numbers := map[string]int{}
+	for i, names := range []string{
+		"jan january januar jän jänner januari janv janvier ene enero",
+		"feb february februar februari févr février febrero",
+		"mar march mär märz mrz mrt maart mars marzo",
+		"apr april avr avril abr abril",
+		"may mai mei mayo",
+		"jun june juni juin junio",
+		"jul july juli juil juillet julio",
+		"aug august augustus août ago agosto",
+		"sep sept september septembre septiembre",
+		"oct october okt oktober octobre octubre",
+		"nov november novembre noviembre",
+		"dec december dez dezember déc décembre dic diciembre",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			numbers[name] = i + 1
+		}
+	}
+	return numbers
+}()
+
+// fillers are words that add nothing to a date.
+var fillers = wordSet(`t at de uhr st nd rd th 年 月 日 년 월 일
+	mon tue tues wed thu thur thurs fri sat sun monday tuesday wednesday thursday friday saturday sunday`)
+
+func wordSet(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+// atoi reads a few digits.
+func atoi(digits string) int {
+	n := 0
+	for _, c := range []byte(digits) {
+		n = n*10 + int(c-'0')
+	}
+	return n
+}
+
+// fraction returns 0.digits of unit, which is a power of ten, rounded down.
+func fraction(digits string, unit int64) int64 {
+	var sum int64
+	for i := 0; i < len(digits) && unit > 1; i++ {
+		unit /= 10
+		sum += int64(digits[i]-'0') * unit
+	}
+	return sum
+}

@@ -1,0 +1,27 @@
+package column
+
+import "regexp"
+
+// units are those that sensors commonly report. A list, and not any word, since
+// "3 pumps" and "12B" are no readings.
+var units = wordSet(`
+	°C °F ºC ºF ℃ ℉ degC degF ° deg % %RH %rH ppm ppb µg/m³ μg/m³ ug/m3 mg/l mg/L
+	W kW MW Wh kWh MWh VA kVA var kvar kvarh V mV kV mA Hz J kJ MJ GJ W/m² W/m2
+	Pa hPa kPa MPa bar mbar psi inHg mmHg lx lux dB dBA dBm rpm
+	mm cm km m/s km/h mph kn m³ m3 m³/h m3/h l/s l/min l/h L/s L/min gal kg lb ms`)
+
+// IsUnit reports whether text is a well-known unit of measurement.
+func IsUnit(text string) bool { return units[text] }
+
+var headerParts = regexp.MustCompile(`[^\s,()\[\]]+`)
+
+// UnitIn returns the unit that follows the name in a header such as
+// "Temp (°C)" or "Power, kW", or nothing.
+func UnitIn(header string) string {
+	for i, part := range headerParts.FindAllString(header, -1) {
+		if i > 0 && IsUnit(part) {
+			return part
+		}
+	}
+	return ""
+}

@@ -1,0 +1,68 @@
+package ingest
+
+import (
+	"encoding/csv"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"zerorow/pkg/internal/series"
+)
+
+// Export writes readings as CSV that Readings takes back unchanged.
+type Export struct{ writer *csv.Writer }
+
+// NewExport starts an export. Nothing reaches w before the first few thousand bytes, or Close.
+func NewExport(w io.Writer) *Export {
+	e := &Export{csv.NewWriter(w)}
+	_ = e.writer.Write([]string{"datapoint", "time", "value"}) // The writer keeps its error for Close.
+	return e
+}
+
+// Series returns a sink for the readings of one datapoint.
+func (e *Export) Series(name string) series.Sink {
+	if needsGuard(name) {
+		name = guard + name
+	}
+	return series.SinkFunc(func(b series.Batch) error {
+		for i, t := range b.Times {
+			if err := e.writer.Write([]string{name, formatTime(t), formatValue(b.Values[i])}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Close writes what is left.
+func (e *Export) Close() error {
+	e.writer.Flush()
+	return e.writer.Error()
+}
+
+// formatValue gives the fewest digits that read back as the same number, with an
+// exponent only where a meter's count would not get one.
+func formatValue(value float64) string {
+	if size := math.Abs(value); size >= 1e21 || size < 1e-6 {
+		return strconv.FormatFloat(value, 'g', -1, 64)
+	}
+	return strconv.FormatFloat(value, 'f', -1, 64)
+}
+
+// guard, put before a cell, keeps a spreadsheet from running it as a formula.
+// It also keeps the space round a name, which is otherwise dropped.
+const guard = "'"
+
+func needsGuard(name string) bool {
+	name = strings.TrimLeft(name, guard)
+	return name != "" && (strings.IndexByte("=+-@", name[0]) >= 0 || name != strings.TrimSpace(name))
+}
+
+// nameIn returns the datapoint's name in a cell.
+func nameIn(cell string) string {
+	if name, guarded := strings.CutPrefix(cell, guard); guarded && needsGuard(name) {
+		return name
+	}
+	return strings.TrimSpace(cell)
+}

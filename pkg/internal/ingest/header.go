@@ -1,0 +1,187 @@
+package ingest
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/ingest/column"
+	"zerorow/pkg/internal/ingest/sheet"
+)
+
+var (
+	timeWord    = regexp.MustCompile(`(?i)time|date|stamp|epoch|zeit|datum|tijd|heure|fecha|hora|czas|^(ts|t|data|day|tag|when)$|_(ts|at)$|^ts_`)
+	timePattern = regexp.MustCompile(`(?i)^(|ts|utc|gmt|m?s|units?|[\[(].*|.*(yy|jj|hh:mm).*)$`)
+	summaryWord = regexp.MustCompile(`(?i)^((grand )?totals?|sum(me)?|gesamt|totaal|average|avg|mean|mittel(wert)?|min(imum)?|max(imum)?|count):?$`)
+)
+
+// head is the first rows of a sheet, with what each cell looks like.
+type head struct {
+	rows  []sheet.Row
+	kinds [][]column.Kind
+	usual []column.Kind // of each column
+	time  int           // the column that best tells data from titles, or -1
+}
+
+func newHead(rows []sheet.Row) *head {
+	h := &head{rows: rows}
+	for _, row := range rows {
+		kinds := make([]column.Kind, row.Width())
+		for i := range kinds {
+			kinds[i] = column.KindOf(row.Cells[i])
+		}
+		h.kinds = append(h.kinds, kinds)
+	}
+	// Titles come first, so the later of the rows with a time are the surest.
+	timed := slices.DeleteFunc(slices.Clone(h.kinds), func(kinds []column.Kind) bool { return !slices.ContainsFunc(kinds, column.Kind.IsTime) })
+	h.usual = usualKinds(timed[len(timed)/2:])
+	if h.time = slices.IndexFunc(h.usual, column.Kind.IsDate); h.time < 0 {
+		h.time = slices.Index(h.usual, column.EpochNumber)
+	}
+	return h
+}
+
+// usualKinds returns what most of each column's filled cells look like.
+func usualKinds(rows [][]column.Kind) []column.Kind {
+	var counts [][column.DateTime + 1]int
+	for _, kinds := range rows {
+		for i, kind := range kinds {
+			if i == len(counts) {
+				counts = append(counts, [column.DateTime + 1]int{})
+			}
+			counts[i][kind]++
+		}
+	}
+	usual := make([]column.Kind, len(counts))
+	for i, count := range counts {
+		count[column.Empty] = 0
+		for kind, n := range count {
+			if n > 0 && n >= count[usual[i]] {
+				usual[i] = column.Kind(kind)
+			}
+		}
+	}
+	return usual
+}
+
+// split returns the header, which has no cells if there is none, and the line on which the data starts.
+// A row that may be data is taken for data, so that a fault in it is reported and not skipped as a title.
+func (h *head) split(given *int) (header sheet.Row, first int, err error) {
+	at := h.findHeader()
+	if given != nil && *given > 0 {
+		if at = slices.IndexFunc(h.rows, func(row sheet.Row) bool { return row.Line == *given }); at < 0 {
+			return header, 0, fault.Invalid.Errorf("header=%d names a line that is blank, or too far down", *given)
+		}
+	}
+	next := at + 1
+	switch {
+	case given != nil && *given == 0:
+		next = h.firstData()
+	case at >= 0:
+		header = h.rows[at]
+		for next < len(h.rows) && h.isUnits(next) {
+			next++
+		}
+	default:
+		next = h.firstData()
+	}
+	if next == len(h.rows) {
+		return header, h.rows[next-1].Line + 1, nil
+	}
+	return header, h.rows[next].Line, nil
+}
+
+// firstData returns the first row that looks like the later ones, or one just above it that holds numbers or times.
+func (h *head) firstData() int {
+	first := 0
+	for first < len(h.rows) && !h.isData(first) {
+		first++
+	}
+	if first == len(h.rows) {
+		first = slices.IndexFunc(h.kinds, func(kinds []column.Kind) bool { return len(kinds) > 1 && slices.ContainsFunc(kinds, isFigure) })
+	}
+	if first < 0 {
+		return len(h.rows)
+	}
+	for first > 0 && slices.ContainsFunc(h.kinds[first-1], isFigure) && !h.namesTime(first-1) {
+		first--
+	}
+	return first
+}
+
+func isFigure(kind column.Kind) bool { return kind != column.Empty && kind != column.Text }
+
+func (h *head) isData(row int) bool {
+	kinds := h.kinds[row]
+	if h.time < 0 || h.time >= len(kinds) || !kinds[h.time].IsTime() || len(kinds) < 2 {
+		return false
+	}
+	for i, kind := range kinds[:min(len(kinds), len(h.usual))] {
+		if kind == column.Text && isFigure(h.usual[i]) {
+			return false
+		}
+	}
+	// "Exported,2025-01-31" above a header has the look of a name and a time.
+	return slices.ContainsFunc(kinds[h.time+1:], isFigure) || slices.ContainsFunc(kinds[:h.time], isFigure)
+}
+
+// namesTime reports whether a row has a word such as Date above the times.
+func (h *head) namesTime(row int) bool {
+	at := max(h.time, 0)
+	cell := h.rows[row].Cell(at)
+	return len(h.kinds[row]) > max(at, 1) && h.kinds[row][at] == column.Text && timeWord.MatchString(cell) &&
+		!strings.HasSuffix(cell, ":") && !slices.ContainsFunc(h.kinds[row], column.Kind.IsDate)
+}
+
+// findHeader returns the header's row, or -1.
+func (h *head) findHeader() int {
+	last := h.firstData() - 1
+	for last >= 0 && len(h.kinds[last]) < 2 && len(h.rows) > 1 { // a title, a comment or a rule
+		last--
+	}
+	// Rows of units, or faulty data, may lie between the header and the first good row.
+	for at := last; at >= 0 && len(h.kinds[at]) >= len(h.kinds[last]); at-- {
+		if h.namesTime(at) && (at == 0 || !h.isUnits(at) || !h.namesTime(at-1)) {
+			return at
+		}
+	}
+	if last > 0 && h.isUnits(last) && h.rows[last-1].Cell(max(h.time, 0)) != "" && len(h.kinds[last-1]) >= len(h.kinds[last]) {
+		return last - 1
+	}
+	return last
+}
+
+// isUnits reports whether a row describes the columns further, as in "yyyy-mm-dd,°C".
+func (h *head) isUnits(row int) bool {
+	if slices.ContainsFunc(h.kinds[row], isFigure) {
+		return false
+	}
+	cell := h.rows[row].Cell(max(h.time, 0))
+	return timePattern.MatchString(cell) || strings.Trim(cell, "-=") == "" ||
+		slices.ContainsFunc(h.rows[row].Cells, func(cell string) bool { return column.IsUnit(strings.Trim(cell, " []()")) })
+}
+
+// remark returns why a row among the data holds no readings, or nothing if it should hold some.
+func (h *head) remark(row sheet.Row) string {
+	first := row.Cell(0)
+	if first != "" && '0' <= first[0] && first[0] <= '9' {
+		return ""
+	}
+	if at := max(h.time, 0); at > 0 && strings.ContainsAny(row.Cell(at), "0123456789") && (first == "" || first[0] != '#' || h.usual[0] == column.Text) {
+		return "" // a name, which may be Total or #1
+	}
+	for i := 1; first == "" && i < len(row.Cells); i++ {
+		first = row.Cell(i)
+	}
+	switch {
+	case first[0] == '#' && !sheetError.MatchString(first):
+		return "comment"
+	case summaryWord.MatchString(first):
+		return "summary"
+	}
+	return ""
+}
+
+// sheetError matches what a spreadsheet saves in place of a time that it could not compute or show.
+var sheetError = regexp.MustCompile(`^#(#+|[A-Z/0]+[!?]?)$`)

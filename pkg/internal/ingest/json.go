@@ -1,0 +1,148 @@
+package ingest
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+
+	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/ingest/column"
+	"zerorow/pkg/internal/loose"
+)
+
+const jsonExample = `{"datapoint": "a", "time": "2025-01-31T23:30:00Z", "value": 21.5}`
+
+// jsonReading is a reading whose time waits to be read with all the others.
+type jsonReading struct {
+	series *Series
+	time   string // empty for now
+	value  float64
+	offset int // in the body
+}
+
+// readJSON reads objects, one after another or in lists.
+func (in *intake) readJSON(text []byte) error {
+	readings, err := in.decodeJSON(text)
+	if err != nil {
+		return err
+	}
+	cells := func(yield func(column.Cell) bool) {
+		for _, r := range readings {
+			if !yield(column.Cell{Text: r.time, Series: r.series.Name}) {
+				return
+			}
+		}
+	}
+	times, bad, err := in.readTimes(cells, column.TimeFormat{Zone: in.zone, Mixed: true})
+	if err != nil {
+		return errInJSON(text, readings[bad].offset, bad, fmt.Errorf("time: %w", err))
+	}
+	for i, r := range readings {
+		if times[i] == column.NoTime {
+			times[i] = in.now
+		}
+		if err := in.add(r.series, times[i], r.value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in *intake) decodeJSON(text []byte) (readings []jsonReading, err error) {
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, fault.Invalid.Errorf("the body is empty; a reading is %s", jsonExample)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	// A misspelled time must not turn into now.
+	decoder.DisallowUnknownFields()
+	for inList := false; ; {
+		more := decoder.More()
+		offset := len(text) - len(bytes.TrimLeft(text[decoder.InputOffset():], ", \t\r\n"))
+		switch {
+		case !inList && len(bytes.TrimSpace(text[decoder.InputOffset():])) == 0:
+			return readings, nil
+		case inList && !more || !inList && bytes.HasPrefix(text[offset:], []byte("[")):
+			_, err = decoder.Token()
+			inList = !inList
+		default:
+			var r jsonReading
+			if r, err = in.decodeReading(decoder); err == nil {
+				r.offset = offset
+				readings = append(readings, r)
+			}
+		}
+		if err != nil {
+			return nil, errInJSON(text, offset, len(readings), err)
+		}
+	}
+}
+
+func (in *intake) decodeReading(decoder *json.Decoder) (r jsonReading, err error) {
+	var object struct {
+		Datapoint loose.String    `json:"datapoint"`
+		Time      *loose.String   `json:"time"`
+		Value     json.RawMessage `json:"value"`
+	}
+	if err := decoder.Decode(&object); err != nil {
+		return r, err
+	}
+	name := cmp.Or(string(object.Datapoint), in.datapoint)
+	if object.Time != nil {
+		r.time = strings.TrimSpace(string(*object.Time))
+	}
+	switch {
+	case strings.TrimSpace(name) == "":
+		return r, errors.New("it has no datapoint; add one to it, or the parameter datapoint")
+	case object.Value == nil:
+		return r, errors.New("it has no value")
+	case object.Time != nil && r.time == "":
+		return r, errors.New("its time is empty; leave it out to mean now")
+	}
+	if r.value, err = jsonValue(object.Value); err != nil {
+		return r, fmt.Errorf("value: %.40s is not a finite number, true, false or null", object.Value)
+	}
+	r.series, err = in.series(name)
+	return r, err
+}
+
+func jsonValue(raw []byte) (float64, error) {
+	switch text := strings.TrimSpace(strings.Trim(string(raw), `"`)); text {
+	case "null", "":
+		return math.NaN(), nil
+	case "true":
+		return 1, nil
+	case "false":
+		return 0, nil
+	default:
+		return loose.ParseFloat(text)
+	}
+}
+
+// errInJSON places a fault in the reading that starts at offset.
+func errInJSON(text []byte, offset, index int, err error) error {
+	if fault.KindOf(err) == fault.TooLarge {
+		return err
+	}
+	cause := err.Error()
+	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+		// The decoder counts offsets from somewhere in its buffer, so find the spot again.
+		again := json.NewDecoder(bytes.NewReader(text[offset:])).Decode(new(json.RawMessage))
+		if spot, ok := errors.AsType[*json.SyntaxError](again); ok {
+			offset += int(spot.Offset) - 1
+		}
+		cause = "this is not JSON: " + cause
+	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		cause = fmt.Sprintf("%s is not as in %s", cmp.Or(wrong.Field, "it"), jsonExample)
+	} else if field, ok := strings.CutPrefix(cause, "json: unknown field "); ok {
+		cause = fmt.Sprintf("the field %.40s is unknown; a reading is %s", field, jsonExample)
+	} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		cause = "the JSON is cut short"
+	}
+	position := offset - bytes.LastIndexByte(text[:offset], '\n')
+	return fault.Invalid.Errorf("line %d, column %d (reading %d): %s", lineAt(text, offset), position, index+1, cause)
+}

@@ -1,0 +1,160 @@
+package ingest
+
+import (
+	"maps"
+	"mime"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/ingest/column"
+	"zerorow/pkg/internal/loose"
+)
+
+// Read says how a body was read. Its keys are parameters, and sending them back
+// reads another part of the same file in the same way.
+type Read struct {
+	Format    string   `json:"format"`
+	Charset   string   `json:"charset,omitempty"`
+	Delimiter string   `json:"delimiter,omitempty"`
+	Header    *int     `json:"header,omitempty"` // its line; 0 if there is none
+	Time      []string `json:"time,omitempty"`
+	Value     []string `json:"value,omitempty"`
+	Series    string   `json:"series,omitempty"`
+	Decimal   string   `json:"decimal,omitempty"`
+	Timezone  string   `json:"timezone,omitempty"`
+	DateOrder string   `json:"dateOrder,omitempty"`
+	Precision string   `json:"precision,omitempty"`
+}
+
+// params is the query string of a write.
+type params struct {
+	Read
+	datapoint, prefix          string
+	force, allowFuture, dryRun bool
+	zone                       *time.Location // nil unless given
+}
+
+const (
+	formatJSON   = "json"
+	formatCSV    = "csv"
+	formatInflux = "influx"
+)
+
+var formatsByType = map[string]string{
+	"application/json": formatJSON, "application/x-ndjson": formatJSON, "application/ndjson": formatJSON, "application/jsonl": formatJSON,
+	"text/csv": formatCSV, "application/csv": formatCSV, "text/tab-separated-values": formatCSV,
+	"application/vnd.ms-excel": formatCSV, // what browsers on Windows call a .csv file
+	"text/plain":               formatInflux,
+}
+
+// The values of delimiter and decimal are words, as a semicolon or a tab does not survive a URL.
+var (
+	delimiters = map[string]rune{"comma": ',', "semicolon": ';', "tab": '\t', "pipe": '|'}
+	decimals   = map[string]column.Mark{"point": column.Point, "comma": column.Comma}
+)
+
+func parseParams(query url.Values, contentType string) (*params, error) {
+	p := &params{}
+	setters := map[string]func(string) error{
+		"datapoint": setText(&p.datapoint), "prefix": setText(&p.prefix), "charset": setText(&p.Charset), "series": setText(&p.Series),
+		"time": addText(&p.Time), "value": addText(&p.Value), "header": p.setHeader, "timezone": p.setTimezone,
+		"format":    setChoice(&p.Format, []string{formatJSON, formatCSV, formatInflux}),
+		"delimiter": setChoice(&p.Delimiter, slices.Sorted(maps.Keys(delimiters))),
+		"decimal":   setChoice(&p.Decimal, slices.Sorted(maps.Keys(decimals))),
+		"dateOrder": setChoice(&p.DateOrder, column.DateOrders),
+		"precision": setChoice(&p.Precision, column.Precisions),
+		"force":     setFlag(&p.force), "allowFuture": setFlag(&p.allowFuture), "dryRun": setFlag(&p.dryRun),
+	}
+	for _, name := range slices.Sorted(maps.Keys(query)) {
+		set, known := setters[name]
+		switch {
+		case !known:
+			return nil, fault.Invalid.Errorf("unknown parameter %.40q; there are %s", name, strings.Join(slices.Sorted(maps.Keys(setters)), ", "))
+		case len(query[name]) > 1 && name != "time" && name != "value":
+			return nil, fault.Invalid.Errorf("%s is given more than once", name)
+		}
+		for _, value := range query[name] {
+			if err := set(value); err != nil {
+				return nil, fault.Invalid.Errorf("%s: %w", name, err)
+			}
+		}
+	}
+	return p, p.settleFormat(contentType)
+}
+
+func (p *params) settleFormat(contentType string) error {
+	if p.Format == "" {
+		mediaType, _, _ := mime.ParseMediaType(contentType)
+		p.Format = formatsByType[mediaType]
+	}
+	namesColumns := len(p.Time)+len(p.Value) > 0 || p.Series != "" || p.Header != nil || p.Delimiter != "" || p.Decimal != ""
+	switch {
+	case p.Format == "":
+		return fault.Unsupported.Errorf("Content-Type %.60q is not text/csv, application/json, application/x-ndjson or text/plain (line protocol); "+
+			"send one of these, or add format=csv, json or influx", contentType)
+	case p.Format != formatCSV && namesColumns:
+		return fault.Invalid.Errorf("time, value, series, header, delimiter and decimal are for CSV, but the body's format is %s", p.Format)
+	}
+	return nil
+}
+
+func (p *params) setHeader(value string) error {
+	if value == "" {
+		return nil
+	}
+	line, err := strconv.Atoi(value)
+	if err != nil || line < 0 {
+		return fault.Invalid.Errorf("%.40q is not a line's number, or 0 for no header", value)
+	}
+	p.Header = &line
+	return nil
+}
+
+func (p *params) setTimezone(value string) (err error) {
+	if value != "" {
+		// The plus of an offset arrives as a space unless it was escaped.
+		p.zone, err = loose.ParseTimezone(strings.ReplaceAll(value, " ", "+"))
+	}
+	return err
+}
+
+func setText(into *string) func(string) error {
+	return func(value string) error {
+		*into = value
+		return nil
+	}
+}
+
+func addText(into *[]string) func(string) error {
+	return func(value string) error {
+		if value != "" {
+			*into = append(*into, value)
+		}
+		return nil
+	}
+}
+
+func setChoice(into *string, choices []string) func(string) error {
+	return func(value string) error {
+		if *into = strings.ToLower(value); value != "" && !slices.Contains(choices, *into) {
+			return fault.Invalid.Errorf("%.40q is not one of %s", value, strings.Join(choices, ", "))
+		}
+		return nil
+	}
+}
+
+// setFlag takes a bare name, as in ?dryRun, for true.
+func setFlag(into *bool) func(string) error {
+	return func(value string) (err error) {
+		if *into = true; value != "" {
+			if *into, err = strconv.ParseBool(value); err != nil {
+				return fault.Invalid.Errorf("%.40q is not true or false", value)
+			}
+		}
+		return nil
+	}
+}

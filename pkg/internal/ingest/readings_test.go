@@ -1,0 +1,99 @@
+package ingest
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cockroachdb/datadriven"
+	"github.com/google/go-cmp/cmp"
+
+	"zerorow/pkg/internal/fault"
+)
+
+var now = time.Date(2026, time.June, 1, 12, 0, 0, 0, time.UTC)
+
+type failer interface{ Fatal(args ...any) }
+
+func post(t failer, contentType, query, text string) (*Body, error) {
+	values, err := url.ParseQuery(query)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Readings([]byte(text), contentType, values, now)
+}
+
+// TestBodies runs the cases in testdata. Each is a format and a query string, a
+// body, and what is read from it. In a body, ¶ is an empty line and \r is itself.
+func TestBodies(t *testing.T) {
+	datadriven.Walk(t, "testdata/bodies", func(t *testing.T, path string) {
+		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
+			query := "format=" + d.Cmd
+			for _, arg := range d.CmdArgs {
+				query += "&" + arg.Key + "=" + strings.Join(arg.Vals, "&"+arg.Key+"=")
+			}
+			text := strings.NewReplacer("¶", "", `\r`, "\r", `\t`, "\t").Replace(d.Input)
+			body, err := post(t, "", query, text)
+			if err != nil {
+				return fmt.Sprintf("%s: %v", fault.KindOf(err), err)
+			}
+			checkReplay(t, body, query, text)
+			return describe(body)
+		})
+	})
+}
+
+func describe(body *Body) string {
+	var out strings.Builder
+	for _, s := range body.Series {
+		out.WriteString(strconv.Quote(s.Name))
+		if s.Unit != "" {
+			fmt.Fprintf(&out, " in %s", s.Unit)
+		}
+		if len(s.Tags) > 0 {
+			fmt.Fprintf(&out, " %v", s.Tags)
+		}
+		for i, t := range s.Readings.Times {
+			fmt.Fprintf(&out, " %s=%s", formatTime(t), formatValue(s.Readings.Values[i]))
+		}
+		out.WriteString("\n")
+	}
+	counts := body.Report
+	counts.Read = Read{}
+	report, _ := json.Marshal(counts)
+	if rest := strings.NewReplacer(`"empty":0,`, "", `"replaced":0,`, "", `"read":{"format":""}`, "").Replace(string(report)); rest != "{}" {
+		out.WriteString(strings.TrimSuffix(rest[1:], ",}") + "\n")
+	}
+	return out.String()
+}
+
+// checkReplay sends the answer's read object back as parameters, and expects the same result.
+func checkReplay(t failer, body *Body, query, text string) {
+	values, _ := url.ParseQuery(query)
+	encoded, _ := json.Marshal(body.Read)
+	var read map[string]any
+	if err := json.Unmarshal(encoded, &read); err != nil {
+		t.Fatal(err)
+	}
+	for key, value := range read {
+		values.Del(key)
+		list, isList := value.([]any)
+		if !isList {
+			list = []any{value}
+		}
+		for _, item := range list {
+			values.Add(key, fmt.Sprint(item))
+		}
+	}
+	again, err := Readings([]byte(text), "", values, now)
+	if err != nil {
+		t.Fatal("with ", string(encoded), ": ", err)
+	}
+	if diff := cmp.Diff(body, again); diff != "" {
+		t.Fatal("with ", string(encoded), ": ", diff)
+	}
+}

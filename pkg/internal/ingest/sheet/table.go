@@ -1,0 +1,172 @@
+package sheet
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/ingest/column"
+)
+
+// maxCells bounds rows times columns, which short rows would let grow past any body's size.
+const maxCells = 40_000_000
+
+// Table is the rows below a header.
+type Table struct {
+	Columns []Column
+	Lines   []int32 // of each row
+
+	delimiter rune
+	marks     *column.Mark // that its columns show, once needed
+}
+
+// Column is one column of a Table.
+type Column struct {
+	Number int    // from 1
+	Header string // on one line; empty if there is none
+	// Each cell is ended by a NUL. A string apiece would take many times the body's size.
+	cells   string
+	numbers *column.Numbers // once needed
+}
+
+// Cells yields a cell for each row, with the space round it.
+func (c *Column) Cells() iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for row, cursor := 0, c.Cursor(); cursor.rest != ""; row++ {
+			if !yield(row, cursor.Next()) {
+				return
+			}
+		}
+	}
+}
+
+// A Cursor steps down a column, for reading several side by side.
+type Cursor struct{ rest string }
+
+// Cursor returns a cursor before the first row.
+func (c *Column) Cursor() Cursor { return Cursor{c.cells} }
+
+// Next returns the next row's cell.
+func (c *Cursor) Next() string {
+	end := strings.IndexByte(c.rest, 0)
+	cell := c.rest[:end]
+	c.rest = c.rest[end+1:]
+	return cell
+}
+
+// String names the column in a message.
+func (c *Column) String() string {
+	if c.Header == "" {
+		return fmt.Sprintf("column %d", c.Number)
+	}
+	return fmt.Sprintf("column %d (%.60s)", c.Number, c.Header)
+}
+
+// Table reads the rows from line first on. The header may have no cells. Rows
+// that repeat it, as in files joined end to end, are left out, as are those for
+// which skip is true.
+func (s *Sheet) Table(header Row, first int, skip func(Row) bool) (*Table, error) {
+	width := header.Width()
+	for _, row := range s.Head {
+		if header.Cells == nil && row.Line >= first && width == 0 {
+			width = len(row.Cells)
+		}
+	}
+	if width > maxColumns {
+		return nil, fault.TooLarge.Errorf("the file has %d columns, and the limit is %d", width, maxColumns)
+	}
+	table, columns := &Table{delimiter: s.Delimiter}, make([]strings.Builder, width)
+	for row, err := range s.rows() {
+		switch {
+		case row.Line < first && err == nil:
+			continue
+		case err != nil:
+			return nil, err
+		case row.repeats(header) || skip(row):
+			continue
+		case row.Width() > width:
+			return nil, s.errTooWide(row, width)
+		case (len(table.Lines)+1)*width > maxCells:
+			return nil, fault.TooLarge.Errorf("the file has over %d cells; send it in parts", maxCells)
+		}
+		table.Lines = append(table.Lines, int32(row.Line))
+		for i := range columns {
+			if i < len(row.Cells) {
+				columns[i].WriteString(row.Cells[i])
+			}
+			columns[i].WriteByte(0)
+		}
+	}
+	for i := range columns {
+		table.Columns = append(table.Columns, Column{Number: i + 1, Header: oneLine(header.Cell(i)), cells: columns[i].String()})
+	}
+	return table, nil
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+func (r Row) repeats(header Row) bool {
+	for i := range header.Cells {
+		if strings.TrimPrefix(r.Cell(i), "\uFEFF") != header.Cell(i) {
+			return false
+		}
+	}
+	return header.Cells != nil
+}
+
+func (s *Sheet) errTooWide(row Row, width int) error {
+	advice := "give each column a header, and put cells that hold the delimiter in quotes"
+	if s.Delimiter == ',' {
+		advice = "put numbers and text that hold a comma in quotes, and give each column a header"
+	}
+	return fault.Invalid.Errorf("line %d has %d cells, but the table has %d columns; %s", row.Line, row.Width(), width, advice)
+}
+
+// Find returns the column that a parameter names, by its header or by its number.
+func (t *Table) Find(parameter, name string) (*Column, error) {
+	name = oneLine(name)
+	found := t.headed(func(header string) bool { return header == name })
+	if number, err := strconv.Atoi(name); len(found) != 1 && err == nil && 1 <= number && number <= len(t.Columns) {
+		return &t.Columns[number-1], nil
+	}
+	if len(found) == 0 {
+		found = t.headed(func(header string) bool { return strings.EqualFold(header, name) })
+	}
+	switch len(found) {
+	case 0:
+		var names []string
+		for i := range t.Columns[:min(len(t.Columns), 30)] {
+			names = append(names, strings.TrimPrefix(t.Columns[i].String(), "column "))
+		}
+		return nil, fault.Invalid.Errorf("%s=%.60s names no column; the columns are %s", parameter, name, strings.Join(names, ", "))
+	case 1:
+		return found[0], nil
+	}
+	return nil, fault.Invalid.Errorf("%s=%.60s fits both %s and %s; give the column's number", parameter, name, found[0], found[1])
+}
+
+func (t *Table) headed(matches func(header string) bool) (found []*Column) {
+	for i := range t.Columns {
+		if c := &t.Columns[i]; c.Header != "" && matches(c.Header) {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+// Name returns what Find takes to give c again.
+func (t *Table) Name(c *Column) string {
+	twin := slices.ContainsFunc(t.Columns, func(other Column) bool { return other.Header == c.Header && other.Number != c.Number })
+	if c.Header != "" && !twin {
+		return c.Header
+	}
+	return strconv.Itoa(c.Number)
+}
+
+// Errorf returns an error about one cell.
+func (t *Table) Errorf(row int, c *Column, format string, args ...any) error {
+	return fault.Invalid.Errorf("line %d, %s: %w", t.Lines[row], c, fmt.Errorf(format, args...))
+}
