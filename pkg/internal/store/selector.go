@@ -31,9 +31,12 @@ func (s *Selector) admits(d *Datapoint) bool {
 			return false
 		}
 	}
-	return s.Zone == nil || slices.ContainsFunc(s.Zone, func(zone string) bool {
-		return inZone(string(d.Zone), strings.Trim(zone, "/"))
-	})
+	return s.AdmitsZone(string(d.Zone))
+}
+
+// AdmitsZone reports whether path lies in one of the zones that s asks for, if any.
+func (s *Selector) AdmitsZone(path string) bool {
+	return s.Zone == nil || slices.ContainsFunc(s.Zone, func(zone string) bool { return inZone(path, strings.Trim(zone, "/")) })
 }
 
 // pattern is the literal text around a name's wildcards. With one part it is exact.

@@ -54,7 +54,7 @@ type View struct {
 }
 
 func (v *View) seesZone(path string) bool {
-	for name := range lineage(path) {
+	for name := range Lineage(path) {
 		if zone := v.catalog.zones[name]; zone != nil && !v.clearance.Allows(string(zone.Visibility)) {
 			return false
 		}
@@ -144,7 +144,7 @@ func (v *View) Select(s *Selector) (chosen []*Datapoint, unknown []string) {
 func (v *View) Zones() []*Zone {
 	paths := map[string]bool{}
 	add := func(path string) {
-		for name := range lineage(path) {
+		for name := range Lineage(path) {
 			paths[name] = true
 		}
 	}

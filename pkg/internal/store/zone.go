@@ -33,8 +33,8 @@ func inZone(path, zone string) bool {
 	return found && zone != "" && (rest == "" || rest[0] == '/')
 }
 
-// lineage yields path and every zone above it.
-func lineage(path string) iter.Seq[string] {
+// Lineage yields path and every zone above it.
+func Lineage(path string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for path := path; path != "" && yield(path); {
 			path = path[:max(0, strings.LastIndexByte(path, '/'))]

@@ -1,0 +1,103 @@
+package plugin
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/grafana/grafana-plugin-sdk-go/backend"
+
+	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/loose"
+	"zerorow/pkg/internal/store"
+	"zerorow/pkg/internal/visibility"
+)
+
+// roles are Grafana's, each of which may do what those before it may.
+var roles = []string{"None", "Viewer", "Editor", "Admin"}
+
+// rank is -1 for an unknown role.
+func rank(role string) int {
+	return slices.IndexFunc(roles, func(known string) bool { return strings.EqualFold(known, role) })
+}
+
+// access is the settings that say who may do what. Grafana lets anyone who may
+// query reach every route, so the plugin itself must refuse.
+type access struct {
+	AllowWrites    loose.Bool `json:"allowWrites"`
+	WriteRole      string     `json:"writeRole"`
+	DeleteRole     string     `json:"deleteRole"`
+	Authorizations struct {
+		Roles      map[string]loose.Strings `json:"roles"`
+		Logins     map[string]loose.Strings `json:"logins"`
+		Background loose.Strings            `json:"background"`
+	} `json:"authorizations"`
+}
+
+func (a *access) read(jsonData []byte) error {
+	if err := loose.Decode(jsonData, a); err != nil {
+		return err
+	}
+	a.WriteRole, a.DeleteRole = cmp.Or(a.WriteRole, "Editor"), cmp.Or(a.DeleteRole, "Admin")
+	err := cmp.Or(checkRole("writeRole", a.WriteRole), checkRole("deleteRole", a.DeleteRole))
+	for role := range a.Authorizations.Roles {
+		err = cmp.Or(err, checkRole("authorizations.roles", role))
+	}
+	return err
+}
+
+func checkRole(setting, role string) error {
+	if rank(role) < 0 {
+		return fault.Invalid.Errorf("%s: unknown role %q: use Viewer, Editor or Admin", setting, role)
+	}
+	return nil
+}
+
+// right is what a route asks of its caller.
+type right int
+
+const (
+	toRead right = iota
+	toWrite
+	toDelete
+)
+
+// check says why user, who may be nil, lacks a right.
+func (a *access) check(user *backend.User, needed right) error {
+	least, setting := a.WriteRole, "writeRole"
+	if needed == toDelete {
+		least, setting = a.DeleteRole, "deleteRole"
+	}
+	switch {
+	case needed == toRead:
+		return nil
+	case !bool(a.AllowWrites):
+		return cassandra.ErrReadOnly
+	case !loggedIn(user):
+		return fault.Forbidden.Errorf("changes take a login: use a service account's token")
+	case rank(user.Role) < rank(least):
+		return fault.Forbidden.Errorf("this takes the role %s (the data source's %s), and yours is %s", least, setting, cmp.Or(user.Role, "None"))
+	}
+	return nil
+}
+
+func loggedIn(user *backend.User) bool { return user != nil && user.Login != "" }
+
+// clearance returns the visibility labels that user holds.
+func (a *access) clearance(user *backend.User) visibility.Clearance {
+	if !loggedIn(user) {
+		return visibility.NewClearance(a.Authorizations.Background...)
+	}
+	words := slices.Clone(a.Authorizations.Logins[user.Login])
+	for role, labels := range a.Authorizations.Roles {
+		if rank(role) == rank(user.Role) {
+			words = append(words, labels...)
+		}
+	}
+	return visibility.NewClearance(words...)
+}
+
+func (a *access) caller(user *backend.User) store.Caller {
+	return store.Caller{Clearance: a.clearance(user), MayDelete: a.check(user, toDelete) == nil}
+}

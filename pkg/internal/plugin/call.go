@@ -1,0 +1,105 @@
+package plugin
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/grafana/grafana-plugin-sdk-go/backend"
+
+	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/loose"
+	"zerorow/pkg/internal/series"
+	"zerorow/pkg/internal/store"
+)
+
+// call is one request to a route.
+type call struct {
+	ctx     context.Context
+	request *http.Request
+	writer  http.ResponseWriter
+	params  url.Values
+	user    *backend.User // nil for none
+	caller  store.Caller
+
+	patience time.Duration // how long to wait for a turn
+	releases []func()
+}
+
+// required returns a parameter that must be given once.
+func (c *call) required(name string) (string, error) {
+	if values := c.params[name]; len(values) != 1 || values[0] == "" {
+		return "", fault.Invalid.Errorf("give the parameter %s, once", name)
+	}
+	return c.params.Get(name), nil
+}
+
+// limit returns the parameter of that name.
+func (c *call) limit(byDefault int) (int, error) {
+	text := c.params.Get("limit")
+	if text == "" {
+		return byDefault, nil
+	}
+	limit, err := strconv.Atoi(text)
+	if err != nil || limit < 1 {
+		return 0, fault.Invalid.Errorf("limit is a whole number above 0, not %.40q", text)
+	}
+	return limit, nil
+}
+
+// timeRange returns from and to with both included. One that is left out is open.
+func (c *call) timeRange() (series.Range, error) {
+	from, err := c.time("from", series.MinTime)
+	if err != nil {
+		return series.Range{}, err
+	}
+	to, err := c.time("to", series.MaxTime)
+	if err == nil && to < from {
+		err = fault.Invalid.Errorf("to lies before from")
+	}
+	return series.Range{From: from, To: series.Shift(to, 1)}, err
+}
+
+func (c *call) time(name string, byDefault int64) (int64, error) {
+	text := c.params.Get(name)
+	if text == "" {
+		return byDefault, nil
+	}
+	if millis, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return series.Time(time.UnixMilli(millis)), nil
+	}
+	// The + of an offset arrives as a space unless it was encoded.
+	t, err := time.Parse(time.RFC3339, strings.ReplaceAll(text, " ", "+"))
+	if err != nil {
+		return 0, fault.Invalid.Errorf("%s is a time such as 2025-01-31T23:30:00Z, or epoch milliseconds, not %.40q", name, text)
+	}
+	return series.Time(t), nil
+}
+
+// put serves a PUT, which takes one object or a list and answers in kind.
+func put[In, Out any](c *call, save func([]In) ([]Out, error)) (any, error) {
+	body, err := c.body()
+	if err != nil {
+		return nil, err
+	}
+	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF")))
+	items := make([]In, 1)
+	isList := bytes.HasPrefix(body, []byte("["))
+	if isList {
+		err = loose.Decode(body, &items)
+	} else {
+		err = loose.Decode(body, &items[0])
+	}
+	if err != nil {
+		return nil, fault.Invalid.Errorf("the body is a JSON object or a list of them: %w", err)
+	}
+	saved, err := save(items)
+	if err != nil || isList {
+		return list(saved), err
+	}
+	return saved[0], nil
+}

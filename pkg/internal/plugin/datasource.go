@@ -1,0 +1,90 @@
+// Package plugin is the Grafana edge: settings, roles, routes and health. It
+// decides who may do what, and leaves the work to the packages beneath it.
+package plugin
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/grafana/grafana-plugin-sdk-go/backend"
+	"github.com/grafana/grafana-plugin-sdk-go/backend/instancemgmt"
+	"github.com/grafana/grafana-plugin-sdk-go/backend/resource/httpadapter"
+
+	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/geo"
+	"zerorow/pkg/internal/query"
+	"zerorow/pkg/internal/schema"
+	"zerorow/pkg/internal/store"
+)
+
+// DataSource is one data source with one version of its settings.
+type DataSource struct {
+	settings settings
+	// invalid is what is wrong with the settings, in which case nothing below resources is set.
+	// Every request answers with it, since Grafana would show no reason for a failure of New.
+	invalid   error
+	resources backend.CallResourceHandler
+
+	keyspace *schema.Keyspace
+	engine   *query.Engine
+	// Requests hold this for reading, so that Dispose waits for them.
+	inUse sync.RWMutex
+}
+
+var (
+	_ backend.QueryDataHandler      = (*DataSource)(nil)
+	_ backend.CallResourceHandler   = (*DataSource)(nil)
+	_ backend.CheckHealthHandler    = (*DataSource)(nil)
+	_ instancemgmt.InstanceDisposer = (*DataSource)(nil)
+)
+
+// New returns a data source without connecting. It never fails.
+func New(ctx context.Context, instance backend.DataSourceInstanceSettings) (instancemgmt.Instance, error) {
+	d := &DataSource{}
+	d.resources = httpadapter.New(d.router())
+	d.invalid = d.configure(ctx, instance)
+	return d, nil
+}
+
+func (d *DataSource) configure(ctx context.Context, instance backend.DataSourceInstanceSettings) error {
+	var err error
+	if d.settings, err = readSettings(ctx, instance); err != nil {
+		return err
+	}
+	s := &d.settings
+	client := cassandra.NewClient(s.connection)
+	d.keyspace = schema.New(client, s.storeKeyspace, s.replication, slices.Concat(store.Tables, geo.Tables))
+	d.engine = &query.Engine{
+		Client: client, Scope: s.scope, Features: geo.New(client, d.keyspace),
+		MaxRows: s.maxRows, MaxSeries: s.maxSeries,
+	}
+	if s.layout == mostLayout {
+		d.engine.Store = store.NewMOST(client, d.keyspace, s.layoutZone)
+	} else {
+		d.engine.Store = store.New(client, d.keyspace, s.packAfter)
+	}
+	return nil
+}
+
+// Dispose closes the connection once the requests in flight are answered. The
+// SDK calls it a few seconds after the settings change, whatever is running.
+func (d *DataSource) Dispose() {
+	d.inUse.Lock()
+	defer d.inUse.Unlock()
+	if d.invalid == nil {
+		d.engine.Store.Close()
+		d.engine.Client.Close()
+	}
+}
+
+// use runs work on a data source that is valid and stays open meanwhile. Its
+// error, a panic included, is ready to be shown.
+func (d *DataSource) use(ctx context.Context, work func() error) *failure {
+	d.inUse.RLock()
+	defer d.inUse.RUnlock()
+	if d.invalid != nil {
+		return failureOf(ctx, d.invalid)
+	}
+	return attempt(ctx, work)
+}

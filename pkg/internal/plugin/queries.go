@@ -1,0 +1,52 @@
+package plugin
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/grafana/grafana-plugin-sdk-go/backend"
+	"golang.org/x/sync/errgroup"
+
+	"zerorow/pkg/internal/query"
+)
+
+const queriesSideBySide = 8
+
+// QueryData answers a panel or an alert rule. One failed query leaves the others alone.
+func (d *DataSource) QueryData(ctx context.Context, request *backend.QueryDataRequest) (*backend.QueryDataResponse, error) {
+	// GetHTTPHeader does not find this one.
+	alert, _ := strconv.ParseBool(request.Headers["FromAlert"])
+	common := query.Request{Clearance: d.settings.access.clearance(request.PluginContext.User), Now: time.Now(), Alert: alert}
+
+	answers := make([]backend.DataResponse, len(request.Queries))
+	var group errgroup.Group
+	group.SetLimit(queriesSideBySide)
+	for i, q := range request.Queries {
+		one := common
+		one.DataQuery = q
+		group.Go(func() error {
+			answers[i] = d.answer(ctx, one)
+			return nil
+		})
+	}
+	response, err := backend.NewQueryDataResponse(), group.Wait()
+	for i, q := range request.Queries {
+		response.Responses[q.RefID] = answers[i]
+	}
+	return response, err
+}
+
+func (d *DataSource) answer(ctx context.Context, request query.Request) backend.DataResponse {
+	var answer query.Answer
+	failed := d.use(ctx, func() (err error) {
+		ctx, cancel := context.WithTimeout(ctx, d.settings.connection.Timeout)
+		defer cancel()
+		answer, err = d.engine.Run(ctx, request)
+		return err
+	})
+	if failed != nil {
+		return failed.dataResponse()
+	}
+	return backend.DataResponse{Frames: answer.Frames, Status: backend.StatusOK}
+}

@@ -1,0 +1,92 @@
+package plugin
+
+import (
+	"strings"
+
+	"zerorow/pkg/internal/store"
+)
+
+const defaultDatapointLimit = 1000
+
+func (d *DataSource) catalogRoutes() []route {
+	return []route{
+		{"GET /datapoints", toRead, d.getDatapoints},
+		{"PUT /datapoints", toWrite, d.putDatapoints},
+		{"DELETE /datapoints", toDelete, d.deleteDatapoint},
+		{"POST /pack", toWrite, d.postPack},
+		{"GET /zones", toRead, d.getZones},
+		{"PUT /zones", toWrite, d.putZones},
+		{"DELETE /zones", toDelete, d.deleteZone},
+	}
+}
+
+func (d *DataSource) getDatapoints(c *call) (any, error) {
+	limit, err := c.limit(defaultDatapointLimit)
+	if err != nil {
+		return nil, err
+	}
+	view, err := d.engine.Store.View(c.ctx, c.caller.Clearance)
+	if err != nil {
+		return nil, err
+	}
+	var selector store.Selector
+	if c.params.Get("zone") != "" {
+		selector.Zone = c.params["zone"]
+	}
+	wanted := strings.ToLower(c.params.Get("q"))
+	holds := func(text string) bool { return strings.Contains(strings.ToLower(text), wanted) }
+	var found []*store.Datapoint
+	for datapoint := range view.All() {
+		if selector.AdmitsZone(string(datapoint.Zone)) && (holds(datapoint.Name) || holds(string(datapoint.Description))) {
+			if found = append(found, datapoint); len(found) == limit {
+				break
+			}
+		}
+	}
+	return list(found), nil
+}
+
+func (d *DataSource) putDatapoints(c *call) (any, error) {
+	return put(c, func(patches []store.Patch) ([]*store.Datapoint, error) {
+		return d.engine.Store.SaveDatapoints(c.ctx, c.caller, patches)
+	})
+}
+
+func (d *DataSource) deleteDatapoint(c *call) (any, error) {
+	name, err := c.required("name")
+	if err != nil {
+		return nil, err
+	}
+	return map[string]string{"deleted": name}, d.engine.Store.DeleteDatapoint(c.ctx, c.caller, name)
+}
+
+func (d *DataSource) postPack(c *call) (any, error) {
+	name, err := c.required("datapoint")
+	if err != nil {
+		return nil, err
+	}
+	days, err := d.engine.Store.Pack(c.ctx, c.caller, name)
+	return map[string]int{"days": days}, err
+}
+
+func (d *DataSource) getZones(c *call) (any, error) {
+	view, err := d.engine.Store.View(c.ctx, c.caller.Clearance)
+	if err != nil {
+		return nil, err
+	}
+	return list(view.Zones()), nil
+}
+
+func (d *DataSource) putZones(c *call) (any, error) {
+	return put(c, func(patches []store.Patch) ([]*store.Zone, error) {
+		return d.engine.Store.SaveZones(c.ctx, c.caller, patches)
+	})
+}
+
+func (d *DataSource) deleteZone(c *call) (any, error) {
+	name, err := c.required("name")
+	if err != nil {
+		return nil, err
+	}
+	return map[string]string{"deleted": name}, d.engine.Store.DeleteZone(c.ctx, c.caller, name)
+}

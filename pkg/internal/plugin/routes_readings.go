@@ -1,0 +1,3 @@
+package plugin
+
+func (d *DataSource) readingRoutes() []route { return nil }
