@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/ingest"
 )
 
 // The memory of bodies is bounded for the whole process, which all data sources share.
@@ -44,8 +45,8 @@ func (c *call) body() ([]byte, error) {
 		}
 		defer unpacking.Release(1)
 	}
-	body := sent
-	if len(body) <= smallBody {
+	body, err := ingest.Unpack(sent, encoding)
+	if err != nil || len(body) <= smallBody {
 		return body, err
 	}
 	if bytesInWork.Acquire(ctx, int64(len(body))) != nil {
