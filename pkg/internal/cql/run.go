@@ -8,10 +8,26 @@ import (
 	"strings"
 
 	"github.com/gocql/gocql"
+	"github.com/grafana/grafana-plugin-sdk-go/data"
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/series"
 )
+
+// Limits say where a read stops.
+type Limits struct {
+	Rows   int // of a table
+	Values int // of all series together
+}
+
+// Result is a table or series.
+type Result struct {
+	Table  []*data.Field
+	Series series.Source
+	// Cut is set if a limit stopped the read before the last row.
+	Cut bool
+}
 
 // A collector gathers a result in one of the formats.
 type collector interface {
@@ -19,26 +35,30 @@ type collector interface {
 	start(row *cassandra.Row) error
 	// add takes the row last scanned. It returns errFull to end the read.
 	add() error
+	finish(trace *cassandra.Trace) Result
 }
 
 var errFull = errors.New("the result is full")
 
-// run feeds c the statement's rows, and reports whether c stopped short of the last.
-func (s *Select) run(ctx context.Context, client *cassandra.Client, c collector) (cut bool, err error) {
+func (s *Select) run(ctx context.Context, client *cassandra.Client, c collector) (Result, error) {
+	trace := cassandra.TraceOf(ctx)
 	for _, note := range s.notes {
-		cassandra.TraceOf(ctx).Note(note)
+		trace.Note(note)
 	}
 	r := reading{client: client, into: c, divisible: s.divisible}
+	var err error
 	if len(inLists(s.statement)) > 0 {
 		// Virtual tables are not in the schema, and of a missing one the statement will speak.
 		if r.schema, err = client.Columns(ctx, s.keyspace, s.table); err != nil && fault.KindOf(err) != fault.NotFound {
-			return false, err
+			return Result{}, err
 		}
 	}
-	if err = r.read(ctx, s.statement); errors.Is(err, errFull) {
-		return true, nil
+	if err = r.read(ctx, s.statement); err != nil && !errors.Is(err, errFull) {
+		return Result{}, s.explain(err)
 	}
-	return false, s.explain(err)
+	result := c.finish(trace)
+	result.Cut = err != nil
+	return result, nil
 }
 
 // A reading is one run of a Select.
@@ -104,7 +124,7 @@ func sameColumn(a, b gocql.ColumnInfo) bool {
 
 // explain adds the remedy to those of Cassandra's refusals that do not suggest a good one.
 func (s *Select) explain(err error) error {
-	says := func(phrase string) bool { return err != nil && strings.Contains(err.Error(), phrase) }
+	says := func(phrase string) bool { return strings.Contains(err.Error(), phrase) }
 	switch {
 	case says("both ORDER BY and a IN restriction"):
 		return fault.Invalid.Errorf("Cassandra cannot page a query with both ORDER BY and IN on the partition key. Remove the ORDER BY: " +

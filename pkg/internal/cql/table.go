@@ -19,6 +19,8 @@ const (
 // room is what is left of a table's limits.
 type room struct{ rows, bytes int }
 
+func (l Limits) room() room { return room{l.Rows, maxTableBytes} }
+
 // take makes room for a row, or returns errFull.
 func (r *room) take(row *cassandra.Row) error {
 	r.rows--
@@ -31,11 +33,9 @@ func (r *room) take(row *cassandra.Row) error {
 	return nil
 }
 
-// Table returns the result as it is, and whether it was cut short at maxRows or for its size.
-func (s *Select) Table(ctx context.Context, client *cassandra.Client, maxRows int) (frame *data.Frame, cut bool, err error) {
-	t := &table{room: room{maxRows, maxTableBytes}}
-	cut, err = s.run(ctx, client, t)
-	return t.frame(ctx), cut, err
+// Table reads the result as it is.
+func (s *Select) Table(ctx context.Context, client *cassandra.Client, limits Limits) (Result, error) {
+	return s.run(ctx, client, &table{room: limits.room()})
 }
 
 type table struct {
@@ -62,27 +62,21 @@ func (t *table) add() error {
 	return nil
 }
 
-func (t *table) frame(ctx context.Context) *data.Frame {
-	frame := data.NewFrame("")
+func (t *table) finish(trace *cassandra.Trace) Result {
+	var result Result
 	for _, field := range t.fields {
-		frame.Fields = append(frame.Fields, field.Field)
+		result.Table = append(result.Table, field.Field)
 		if field.Caveat != "" {
-			cassandra.TraceOf(ctx).Warn(field.Caveat)
+			trace.Warn(field.Caveat)
 		}
 	}
-	return frame
+	return result
 }
 
-// List returns a variable's choices: the first column as value and the second,
+// List reads a variable's choices: the first column as value and the second,
 // or the first again, as text. They are sorted, and each value comes once.
-func (s *Select) List(ctx context.Context, client *cassandra.Client, maxRows int) (frame *data.Frame, cut bool, err error) {
-	l := &list{room: room{maxRows, maxTableBytes}, choices: map[string]choice{}}
-	cut, err = s.run(ctx, client, l)
-	values, texts := []string{}, []string{}
-	for _, c := range slices.SortedFunc(maps.Values(l.choices), compareChoices) {
-		values, texts = append(values, c.value), append(texts, c.text)
-	}
-	return data.NewFrame("", data.NewField("value", nil, values), data.NewField("text", nil, texts)), cut, err
+func (s *Select) List(ctx context.Context, client *cassandra.Client, limits Limits) (Result, error) {
+	return s.run(ctx, client, &list{room: limits.room(), choices: map[string]choice{}})
 }
 
 type choice struct {
@@ -120,4 +114,12 @@ func (l *list) add() error {
 	}
 	l.choices[value] = choice{value, row.Types[shown].Text(row.Value(shown)), row.Types[shown].Number(row.Value(shown))}
 	return nil
+}
+
+func (l *list) finish(*cassandra.Trace) Result {
+	var values, texts []string
+	for _, c := range slices.SortedFunc(maps.Values(l.choices), compareChoices) {
+		values, texts = append(values, c.value), append(texts, c.text)
+	}
+	return Result{Table: []*data.Field{data.NewField("value", nil, values), data.NewField("text", nil, texts)}}
 }

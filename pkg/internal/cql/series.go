@@ -1,0 +1,181 @@
+package cql
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/series"
+)
+
+const maxLabelSets = 100_000
+
+// A grouping sorts a result into series. Rows come in any order, so it holds them all.
+//
+// The statement alone decides which rows there are: Read gives those outside
+// its range too, and Last finds only what the statement has returned.
+type grouping struct {
+	room   int
+	named  []string
+	ranged []string
+
+	row *cassandra.Row
+	roles
+	identity []int // the labels that tell series apart; the others are those of a series' first row
+	byKey    map[string]*group
+	groups   []*group
+	key      []byte
+	timeless int
+}
+
+// A group is the rows of one set of labels.
+type group struct {
+	labels series.Labels
+	points [][]series.Point // for each value column
+}
+
+// Series reads the result as series. The columns named in labels are labels even if they are numbers.
+func (s *Select) Series(ctx context.Context, client *cassandra.Client, limits Limits, labels []string) (Result, error) {
+	return s.run(ctx, client, &grouping{room: limits.Values, named: labels, ranged: s.ranged})
+}
+
+// ByFirstColumn is Series with a series for each value of the first column, and
+// no more. If the other columns make no series, the result is a table.
+func (s *Select) ByFirstColumn(ctx context.Context, client *cassandra.Client, limits Limits) (Result, error) {
+	return s.run(ctx, client, &seriesOrTable{series: &grouping{room: limits.Values, ranged: s.ranged}, table: &table{room: limits.room()}})
+}
+
+type seriesOrTable struct {
+	collector // whichever suits the columns
+	series    *grouping
+	table     *table
+}
+
+func (c *seriesOrTable) start(row *cassandra.Row) error {
+	c.series.named = row.Names[:1]
+	if c.series.start(row) == nil {
+		c.collector, c.series.identity = c.series, []int{0}
+		return nil
+	}
+	c.collector = c.table
+	return c.table.start(row)
+}
+
+func (s *grouping) start(row *cassandra.Row) (err error) {
+	s.roles, err = assignRoles(row, s.named, s.ranged)
+	s.row, s.identity, s.byKey = row, s.labels, map[string]*group{}
+	return err
+}
+
+func (s *grouping) add() error {
+	at, ok, err := s.timeOf(s.row)
+	if !ok {
+		s.timeless++
+		return err
+	}
+	if s.room -= len(s.values); s.room < 0 {
+		return errFull
+	}
+	g, err := s.groupOfRow()
+	if err != nil {
+		return err
+	}
+	for i, column := range s.values {
+		g.points[i] = append(g.points[i], series.Point{Time: at, Value: s.row.Types[column].Number(s.row.Value(column))})
+	}
+	return nil
+}
+
+// groupOfRow goes by the labels' bytes, which saves spelling them for every row.
+// Null is then the same as empty text, as it is in a label.
+func (s *grouping) groupOfRow() (*group, error) {
+	s.key = s.key[:0]
+	for _, column := range s.identity {
+		value := s.row.Value(column)
+		s.key = append(binary.AppendUvarint(s.key, uint64(len(value))), value...)
+	}
+	if g := s.byKey[string(s.key)]; g != nil {
+		return g, nil
+	}
+	g := &group{series.Labels{}, make([][]series.Point, len(s.values))}
+	for _, column := range s.labels {
+		g.labels[s.row.Names[column]] = s.row.Types[column].Text(s.row.Value(column))
+	}
+	if len(s.groups) == maxLabelSets {
+		return nil, fault.Invalid.Errorf("the labels %s have more than %d combinations: leave out the columns that differ from row to row",
+			strings.Join(slices.Sorted(maps.Keys(g.labels)), ", "), maxLabelSets)
+	}
+	s.byKey[string(s.key)], s.groups = g, append(s.groups, g)
+	return g, nil
+}
+
+func (s *grouping) finish(trace *cassandra.Trace) Result {
+	for _, g := range s.groups {
+		for _, points := range g.points {
+			slices.SortStableFunc(points, byTime)
+		}
+	}
+	if len(s.otherTimes) > 0 {
+		trace.Warn(fmt.Sprintf("The time is column %s, though it could be %s. Select the right one AS time, or leave the others out.",
+			s.row.Names[s.time], strings.Join(s.otherTimes, " or ")))
+	}
+	if s.timeless > 0 {
+		trace.Warn(fmt.Sprintf("Rows left out because %s is null or outside the years 1678 to 2261: %d.", s.row.Names[s.time], s.timeless))
+	}
+	return Result{Series: s}
+}
+
+func byTime(a, b series.Point) int { return cmp.Compare(a.Time, b.Time) }
+
+func (s *grouping) labelsOf(g *group, value int) series.Labels {
+	labels := maps.Clone(g.labels)
+	labels[fieldLabel] = s.row.Names[s.values[value]]
+	return labels
+}
+
+// Read implements series.Source.
+func (s *grouping) Read(_ context.Context, _ series.Range, open func(series.Labels) (series.Sink, error)) error {
+	const batchSize = 4096
+	var batch series.Batch
+	for _, g := range s.groups {
+		for i, points := range g.points {
+			sink, err := open(s.labelsOf(g, i))
+			if err != nil {
+				return err
+			}
+			for some := range slices.Chunk(points, batchSize) {
+				batch = batch.Slice(0, 0)
+				for _, p := range some {
+					batch.Append(p.Time, p.Value)
+				}
+				if err := sink.Add(batch); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// Last implements series.Source.
+func (s *grouping) Last(_ context.Context, r series.Range) ([]series.Latest, error) {
+	var found []series.Latest
+	for _, g := range s.groups {
+		for i, points := range g.points {
+			end, _ := slices.BinarySearchFunc(points, series.Point{Time: r.To}, byTime)
+			for _, p := range slices.Backward(points[:end]) {
+				if p.Time >= r.From && !series.IsNull(p.Value) {
+					found = append(found, series.Latest{Labels: s.labelsOf(g, i), Point: p})
+					break
+				}
+			}
+		}
+	}
+	return found, nil
+}
