@@ -175,7 +175,7 @@ var rowFunctions = []string{"cast", "ttl", "writetime", "totimestamp", "to_times
 // rowByRow reports whether no row of the result depends on another partition.
 func rowByRow(selectors, rest tokens) bool {
 	for i, t := range selectors {
-		if t.is("(") && !slices.ContainsFunc(rowFunctions, selectors.at(i-1).is) {
+		if t.is("(") && (!slices.ContainsFunc(rowFunctions, selectors.at(i-1).is) || selectors.at(i-2).is(".")) {
 			return false
 		}
 	}

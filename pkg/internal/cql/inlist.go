@@ -71,7 +71,7 @@ func nesting(t token) int {
 func (l inList) with(items []cassandra.Statement) cassandra.Statement {
 	texts, args := make([]string, len(items)), slices.Clone(l.before.Args)
 	for i, item := range items {
-		texts[i], args = item.CQL, append(args, item.Args...)
+		texts[i], args = strings.TrimSpace(item.CQL), append(args, item.Args...)
 	}
 	return cassandra.Bind(l.before.CQL+strings.Join(texts, ", ")+l.after.CQL, append(args, l.after.Args...)...)
 }
