@@ -35,6 +35,11 @@ func (e *Export) Series(name string) series.Sink {
 	})
 }
 
+// Abort ends an export that failed with a line that says so, and that Readings refuses.
+func (e *Export) Abort(cause string) {
+	_ = e.writer.Write([]string{"ERROR", "the export is incomplete", cause}) // The writer keeps its error for Close.
+}
+
 // Close writes what is left.
 func (e *Export) Close() error {
 	e.writer.Flush()

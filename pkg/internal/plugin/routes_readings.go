@@ -1,3 +1,144 @@
 package plugin
 
-func (d *DataSource) readingRoutes() []route { return nil }
+import (
+	"bytes"
+	"net/http"
+	"time"
+
+	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/ingest"
+	"zerorow/pkg/internal/store"
+)
+
+func (d *DataSource) readingRoutes() []route {
+	return []route{
+		{"POST /readings", toWrite, d.postReadings},
+		{"GET /readings", toRead, d.getReadings},
+		{"DELETE /readings", toDelete, d.deleteReadings},
+	}
+}
+
+type writeAnswer struct {
+	Stored   int            `json:"stored"`
+	Filtered map[string]int `json:"filtered"`
+	ingest.Report
+	DryRun  bool                   `json:"dryRun,omitempty"`
+	Preview []ingest.SeriesPreview `json:"preview,omitzero"`
+}
+
+func (d *DataSource) postReadings(c *call) (any, error) {
+	sent, err := c.body()
+	if err != nil {
+		return nil, err
+	}
+	body, err := ingest.Readings(sent, c.request.Header.Get("Content-Type"), c.params, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	incoming := make([]store.Incoming, len(body.Series))
+	for i, s := range body.Series {
+		incoming[i] = store.Incoming(s)
+	}
+	options := store.WriteOptions{Force: body.Force, DryRun: body.DryRun}
+	if body.Lenient() {
+		options.Skip = func(in store.Incoming, cause error) { body.Skip("datapoint", in.Readings.Len(), cause) }
+	}
+	written, err := d.engine.Store.Write(c.ctx, c.caller, incoming, options)
+	answer := writeAnswer{Stored: written.Stored, Filtered: written.Filtered, Report: body.Report, DryRun: body.DryRun}
+	if body.DryRun {
+		answer.Preview = body.Preview()
+	}
+	return answer, err
+}
+
+func (d *DataSource) deleteReadings(c *call) (any, error) {
+	for _, end := range []string{"from", "to"} {
+		if _, err := c.required(end); err != nil {
+			return nil, err
+		}
+	}
+	name, err := c.required("datapoint")
+	if err != nil {
+		return nil, err
+	}
+	span, err := c.timeRange()
+	if err != nil {
+		return nil, err
+	}
+	return map[string]string{"deleted": name}, d.engine.Store.DeleteReadings(c.ctx, c.caller, name, span)
+}
+
+func (d *DataSource) getReadings(c *call) (any, error) {
+	span, err := c.timeRange()
+	if err != nil {
+		return nil, err
+	}
+	datapoints, err := d.exported(c)
+	if err != nil {
+		return nil, err
+	}
+	stream := &csvStream{call: c}
+	export := ingest.NewExport(stream)
+	for _, datapoint := range datapoints {
+		if err := d.engine.Store.Read(c.ctx, datapoint, span, export.Series(datapoint.Name)); err != nil {
+			if !stream.begun {
+				return nil, err
+			}
+			// The status has gone out, so only the file itself can tell that it is not whole.
+			export.Abort(failureOf(c.ctx, err).message)
+			break
+		}
+	}
+	_ = export.Close() // fails only if the caller has left
+	stream.flush()
+	return nil, nil //nolint:nilnil // the answer is written
+}
+
+// exported returns the datapoints that an export names.
+func (d *DataSource) exported(c *call) ([]*store.Datapoint, error) {
+	names := c.params["datapoint"]
+	if len(names) == 0 {
+		return nil, fault.Invalid.Errorf("give the parameter datapoint, once for each")
+	}
+	view, err := d.engine.Store.View(c.ctx, c.caller.Clearance)
+	if err != nil {
+		return nil, err
+	}
+	datapoints := make([]*store.Datapoint, len(names))
+	for i, name := range names {
+		if datapoints[i], err = view.Find(name); err != nil {
+			return nil, err
+		}
+		if datapoints[i].Virtual() {
+			return nil, fault.Conflict.Errorf("datapoint %q is computed by a formula, and has no readings to export", name)
+		}
+	}
+	return datapoints, nil
+}
+
+// csvStream sends an answer in parts. Until the first has gone, a failure can still set the status.
+type csvStream struct {
+	call    *call
+	pending bytes.Buffer
+	begun   bool
+}
+
+func (s *csvStream) Write(p []byte) (int, error) {
+	const partSize = 256 << 10
+	if s.pending.Len() >= partSize {
+		s.flush()
+	}
+	return s.pending.Write(p)
+}
+
+func (s *csvStream) flush() {
+	w := s.call.writer
+	if !s.begun {
+		w.Header().Set("Content-Type", "text/csv; charset=utf-8")
+		w.Header().Set("Content-Disposition", `attachment; filename="readings.csv"`)
+		s.begun = true
+	}
+	// A caller who has left cancels the context, which ends the read.
+	_, _ = s.pending.WriteTo(w)
+	_ = http.NewResponseController(w).Flush()
+}

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	"zerorow/pkg/internal/fault"
@@ -26,6 +27,8 @@ type Incoming struct {
 type WriteOptions struct {
 	Force  bool // skip the write filter
 	DryRun bool // only count
+	// Skip, if set, is told of each part whose datapoint is refused, and the others are stored.
+	Skip func(Incoming, error)
 }
 
 // Written counts what became of a write's readings.
@@ -41,6 +44,15 @@ func (s *Store) Write(ctx context.Context, caller Caller, incoming []Incoming, o
 	view, err := s.View(ctx, caller.Clearance)
 	if err != nil {
 		return written, err
+	}
+	if options.Skip != nil {
+		incoming = slices.DeleteFunc(slices.Clone(incoming), func(in Incoming) bool {
+			_, _, err := view.claimAll([]Incoming{in})
+			if err != nil {
+				options.Skip(in, err)
+			}
+			return err != nil
+		})
 	}
 	datapoints, created, err := view.claimAll(incoming)
 	if err == nil {
