@@ -1,0 +1,111 @@
+import { getBackendSrv, isFetchError } from '@grafana/runtime';
+import { lastValueFrom } from 'rxjs';
+
+import { type List, type Scalar, toList } from './loose';
+import type { Mapping, Selectors } from './query';
+
+export interface Datapoint {
+  name: string;
+  description?: string;
+  type?: string;
+  unit?: string;
+  zone?: string;
+  tags?: Record<string, string>;
+  visibility?: string;
+  bucket?: string;
+  retention?: string;
+  watchdog?: string;
+  min?: Scalar;
+  max?: Scalar;
+  deadband?: Scalar;
+  sampleInterval?: string;
+  minInterval?: string;
+  formula?: string;
+  inputs?: Record<string, string | Selectors>;
+}
+
+export interface Column {
+  name: string;
+  type: string;
+  kind: 'partition_key' | 'clustering' | 'static' | 'regular';
+}
+
+export interface Proposal {
+  table: Mapping;
+  doubts: string[] | null;
+}
+
+export interface Layer {
+  name: string;
+  properties?: string[];
+}
+
+export interface Schema {
+  keyspace: string;
+  state: 'missing' | 'incomplete' | 'ready';
+  version: number;
+  cql: string;
+}
+
+export interface Permissions {
+  write: boolean;
+  delete: boolean;
+}
+
+export type Parameters = Record<string, List | undefined>;
+
+/** The back end's resource routes. The settings page needs them too, and has no DataSource. */
+export class Resources {
+  constructor(private readonly uid: string) {}
+
+  permissions = () => this.call<Permissions>('GET', 'permissions');
+  schema = () => this.call<Schema>('GET', 'schema');
+  setup = () => this.call<Schema>('POST', 'setup');
+
+  keyspaces = () => this.call<string[]>('GET', 'keyspaces');
+  tables = (keyspace?: string) => this.call<string[]>('GET', 'tables', { keyspace });
+  columns = (keyspace?: string, table?: string) => this.call<Column[]>('GET', 'columns', { keyspace, table });
+  mapping = (keyspace?: string, table?: string) => this.call<Proposal>('GET', 'mapping', { keyspace, table });
+
+  datapoints = (q: string, limit: number) => this.call<Datapoint[]>('GET', 'datapoints', { q, limit });
+  saveDatapoint = (changes: Record<string, unknown>) => this.call<unknown>('PUT', 'datapoints', {}, changes);
+  deleteDatapoint = (name: string) => this.call<unknown>('DELETE', 'datapoints', { name });
+  deleteReadings = (datapoint: string, from: number, to: number) =>
+    this.call<unknown>('DELETE', 'readings', { datapoint, from, to });
+
+  layers = () => this.call<Layer[]>('GET', 'layers');
+  deleteLayer = (name: string) => this.call<unknown>('DELETE', 'layers', { name });
+
+  upload = <T>(route: 'readings' | 'features', parameters: Parameters, body: Blob) =>
+    this.call<T>('POST', route, parameters, body);
+
+  private async call<T>(method: string, route: string, parameters: Parameters = {}, data?: object): Promise<T> {
+    const search = new URLSearchParams(
+      Object.entries(parameters).flatMap(([name, values]) => toList(values).map((value) => [name, value]))
+    );
+    try {
+      const response = await lastValueFrom(
+        getBackendSrv().fetch<T>({
+          method,
+          url: `/api/datasources/uid/${this.uid}/resources/${route}?${search.toString()}`,
+          data,
+          headers: data instanceof Blob ? { 'Content-Type': data.type } : undefined,
+          // Each caller shows its error where it arose.
+          showErrorAlert: false,
+          showSuccessAlert: false,
+          hideFromInspector: true,
+        })
+      );
+      return response.data;
+    } catch (cause) {
+      throw new Error(messageOf(cause), { cause });
+    }
+  }
+}
+
+export function messageOf(error: unknown): string {
+  if (isFetchError<{ error?: string; message?: string } | undefined>(error)) {
+    return error.data?.error ?? error.data?.message ?? `The request failed with status ${error.status}`;
+  }
+  return error instanceof Error ? error.message : 'The request failed';
+}

@@ -1,0 +1,42 @@
+import type { DataSourceJsonData } from '@grafana/data';
+
+import type { Flag, List, Scalar } from './loose';
+
+export interface Authorizations {
+  roles?: Record<string, List>;
+  logins?: Record<string, List>;
+  background?: List;
+}
+
+export interface Settings extends DataSourceJsonData {
+  user?: string;
+  allowedAuthenticators?: List;
+  consistency?: string;
+  localDatacenter?: string;
+  discoverHosts?: Flag;
+  tls?: Flag;
+  tlsSkipVerify?: Flag;
+  serverName?: string;
+  enableSecureSocksProxy?: boolean;
+  queryTimeout?: Scalar;
+  maxRows?: Scalar;
+  maxSeries?: Scalar;
+  keyspace?: string;
+  allowedKeyspaces?: List;
+  storeKeyspace?: string;
+  layout?: string;
+  layoutTimezone?: string;
+  replication?: Record<string, Scalar>;
+  allowWrites?: Flag;
+  writeRole?: string;
+  deleteRole?: string;
+  packAfter?: Scalar;
+  authorizations?: Authorizations;
+}
+
+export interface Secrets {
+  password?: string;
+  tlsCACert?: string;
+  tlsClientCert?: string;
+  tlsClientKey?: string;
+}
