@@ -7,7 +7,15 @@ import manifest from '../../package.json' with { type: 'json' };
 import plugin from '../../plugin.json' with { type: 'json' };
 
 // Grafana supplies these to an AMD module, so one build runs on its React 18 and its React 19.
-const shared = ['react', 'react/jsx-runtime', 'rxjs', '@emotion/css', '@grafana/data', '@grafana/runtime', '@grafana/ui'];
+const shared = [
+  'react',
+  'react/jsx-runtime',
+  'rxjs',
+  '@emotion/css',
+  '@grafana/data',
+  '@grafana/runtime',
+  '@grafana/ui',
+];
 const names = JSON.stringify(shared);
 
 await build({
@@ -30,7 +38,6 @@ const today = new Date().toISOString().slice(0, 10);
 await writeFile('dist/plugin.json', template.replace('%VERSION%', manifest.version).replace('%TODAY%', today));
 await cp('src/img', 'dist/img', { recursive: true });
 await cp('LICENSE', 'dist/LICENSE');
-await cp('README.md', 'dist/README.md');
 
 for (const { path } of plugin.includes) {
   await cp(`provisioning/${path}`, `dist/${path}`);

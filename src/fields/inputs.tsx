@@ -46,7 +46,11 @@ export function SwitchField({ value, onChange, byDefault = false, ...label }: Sw
     <Labelled {...label}>
       {(id) => (
         <Box display="flex" alignItems="center" height={label.description ? 2.5 : 4}>
-          <Switch id={id} value={isOn(value ?? byDefault)} onChange={(event) => onChange(event.currentTarget.checked)} />
+          <Switch
+            id={id}
+            value={isOn(value ?? byDefault)}
+            onChange={(event) => onChange(event.currentTarget.checked)}
+          />
         </Box>
       )}
     </Labelled>
@@ -62,7 +66,9 @@ interface RadioProps<T> extends LabelProps {
 export function RadioField<T extends string>({ value, onChange, options, ...label }: RadioProps<T>) {
   return (
     <Labelled {...label}>
-      {(id) => <RadioButtonGroup id={id} aria-label={label.label} options={options} value={value} onChange={onChange} />}
+      {(id) => (
+        <RadioButtonGroup id={id} aria-label={label.label} options={options} value={value} onChange={onChange} />
+      )}
     </Labelled>
   );
 }

@@ -157,7 +157,11 @@ function CombineFields(props: PartProps) {
         />
       )}
       {query.combine === 'sum' && (
-        <SwitchField label="Partial sums" hint="Otherwise a window that lacks an input has no sum." {...bind('partial')} />
+        <SwitchField
+          label="Partial sums"
+          hint="Otherwise a window that lacks an input has no sum."
+          {...bind('partial')}
+        />
       )}
     </>
   );
@@ -188,7 +192,13 @@ function Options({ aggregated, ...props }: PartProps & { aggregated: boolean }) 
               variables
               {...bind('fill')}
             />
-            <SelectField label="Edges" hint="The first and the last window." placeholder="clip" options={edges} {...bind('edges')} />
+            <SelectField
+              label="Edges"
+              hint="The first and the last window."
+              placeholder="clip"
+              options={edges}
+              {...bind('edges')}
+            />
           </>
         ) : (
           <>
@@ -202,7 +212,12 @@ function Options({ aggregated, ...props }: PartProps & { aggregated: boolean }) 
             <SwitchField label="Carry" hint="Starts with the value held from before the range." {...bind('carry')} />
           </>
         )}
-        <TextField label="Max hold" hint="How long a reading holds, such as 1h." placeholder="Watchdog" {...bind('maxHold')} />
+        <TextField
+          label="Max hold"
+          hint="How long a reading holds, such as 1h."
+          placeholder="Watchdog"
+          {...bind('maxHold')}
+        />
         <ConditionFields source={props.source} {...bind('while')} />
       </Fields>
     </Folded>

@@ -9,7 +9,14 @@ import type { PartProps } from './props';
 export function CqlEditor(props: PartProps) {
   const { value: query, onChange, source } = props;
   const bind = binder(props);
-  const rowsOnly = { ...unaggregated, labels: undefined, thin: undefined, carry: undefined, maxHold: undefined, while: undefined };
+  const rowsOnly = {
+    ...unaggregated,
+    labels: undefined,
+    thin: undefined,
+    carry: undefined,
+    maxHold: undefined,
+    while: undefined,
+  };
   return (
     <>
       <CqlField source={source} {...bind('cql')} />
@@ -25,7 +32,13 @@ export function CqlEditor(props: PartProps) {
           onChange={(format) => onChange({ ...query, ...rowsOnly, format })}
         />
         {query.format === 'series' && (
-          <MultiField label="Labels" hint="Number columns that name a series, such as an id." options={[]} custom {...bind('labels')} />
+          <MultiField
+            label="Labels"
+            hint="Number columns that name a series, such as an id."
+            options={[]}
+            custom
+            {...bind('labels')}
+          />
         )}
       </Row>
       {query.format === 'series' && <AggregateRows {...props} />}

@@ -33,7 +33,7 @@ export function CqlField(props: Bound<string> & { source: DataSource }) {
         height={140}
         showLineNumbers
         wordWrap
-        monacoOptions={{ ariaLabel: 'CQL', scrollBeyondLastLine: false, wordBasedSuggestions: false, tabFocusMode: true }}
+        monacoOptions={{ ariaLabel: 'CQL', scrollBeyondLastLine: false, wordBasedSuggestions: false }}
         onEditorDidMount={onMount}
         onBlur={(text) => text !== value && onChange(text)}
       />

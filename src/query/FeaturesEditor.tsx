@@ -34,7 +34,10 @@ export function FeaturesEditor(props: PartProps) {
   const bind = binder(props);
   const layer = resolve(query.layer);
   const { value: properties = [] } = useLoaded(
-    useCallback(async () => (await source.resources.layers()).find(({ name }) => name === layer)?.properties, [source, layer])
+    useCallback(
+      async () => (await source.resources.layers()).find(({ name }) => name === layer)?.properties,
+      [source, layer]
+    )
   );
   const property = { options: properties, variables: true };
   const uses = (field: keyof Query) => fieldsOf[format]?.includes(field);
@@ -48,7 +51,14 @@ export function FeaturesEditor(props: PartProps) {
   return (
     <>
       <Row>
-        <SelectField label="Layer" placeholder="Choose" options={searchIn(() => source.list({ of: 'layers' }))} variables required {...bind('layer')} />
+        <SelectField
+          label="Layer"
+          placeholder="Choose"
+          options={searchIn(() => source.list({ of: 'layers' }))}
+          variables
+          required
+          {...bind('layer')}
+        />
         <SelectField
           label="Map view"
           hint="The variable in which Geomap keeps its view, or a box typed as west,south,east,north."
@@ -69,7 +79,15 @@ export function FeaturesEditor(props: PartProps) {
       </Row>
       <Row>
         <SelectField label="Format" options={formats} required value={format} onChange={setFormat} />
-        {uses('track') && <SelectField label="Track" hint="The property that names a track." {...property} required {...bind('track')} />}
+        {uses('track') && (
+          <SelectField
+            label="Track"
+            hint="The property that names a track."
+            {...property}
+            required
+            {...bind('track')}
+          />
+        )}
         {uses('aggregate') && (
           <SelectField
             label="Aggregate"
@@ -83,9 +101,22 @@ export function FeaturesEditor(props: PartProps) {
         )}
         {uses('property') && query.aggregate && <SelectField label="Of property" {...property} {...bind('property')} />}
         {uses('precision') && (
-          <TextField label="Precision" hint="The length of a cell's geohash. By default it follows the map view." placeholder="Auto" {...bind('precision')} />
+          <TextField
+            label="Precision"
+            hint="The length of a cell's geohash. By default it follows the map view."
+            placeholder="Auto"
+            {...bind('precision')}
+          />
         )}
-        {uses('by') && <MultiField label="By" hint="Gives a number for each value of these properties." {...property} width={20} {...bind('by')} />}
+        {uses('by') && (
+          <MultiField
+            label="By"
+            hint="Gives a number for each value of these properties."
+            {...property}
+            width={20}
+            {...bind('by')}
+          />
+        )}
         {uses('window') && <WindowFields {...props} />}
         {uses('alias') && <LegendField {...props} />}
       </Row>

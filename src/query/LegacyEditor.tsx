@@ -22,7 +22,11 @@ export function LegacyEditor(props: PartProps) {
       ) : (
         <Row>
           <TextField label="Keyspace" {...bind('keyspace')} />
-          <TextField label="Table" {...bind('table')} value={typeof query.table === 'string' ? query.table : undefined} />
+          <TextField
+            label="Table"
+            {...bind('table')}
+            value={typeof query.table === 'string' ? query.table : undefined}
+          />
           <TextField label="Time column" {...bind('columnTime')} />
           <TextField label="Value column" {...bind('columnValue')} />
           <TextField label="ID column" {...bind('columnId')} />

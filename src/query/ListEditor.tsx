@@ -34,7 +34,13 @@ export function ListEditor(props: PartProps) {
       <Row>
         <SelectField label="List of" options={subjects} required value={of} onChange={setSubject} />
         {of === 'tagValues' && (
-          <SelectField label="Of tag" options={searchIn(() => source.list({ of: 'tagKeys' }))} variables required {...binder(props)('tag')} />
+          <SelectField
+            label="Of tag"
+            options={searchIn(() => source.list({ of: 'tagKeys' }))}
+            variables
+            required
+            {...binder(props)('tag')}
+          />
         )}
         {of === 'keys' && <TableKeyFields {...props} />}
       </Row>
@@ -54,7 +60,11 @@ function TableKeyFields(props: PartProps) {
   const keys = columns.filter(isKey);
   return (
     <>
-      <TableFields source={source} value={mapping} onChange={(table) => onChange({ ...query, table, column: undefined })} />
+      <TableFields
+        source={source}
+        value={mapping}
+        onChange={(table) => onChange({ ...query, table, column: undefined })}
+      />
       {keys.length > 0 && (
         <SelectField
           label="Key column"
@@ -71,7 +81,9 @@ function TableKeyFields(props: PartProps) {
           source={source}
           value={mapping}
           onChange={binder(props)('table').onChange}
-          keys={keys.filter(({ name, kind }) => name !== query.column && (kind === 'partition_key' || mapping.where?.[name]))}
+          keys={keys.filter(
+            ({ name, kind }) => name !== query.column && (kind === 'partition_key' || mapping.where?.[name])
+          )}
         />
       )}
       <Problem title="The table could not be read" error={error} />

@@ -68,8 +68,19 @@ export function MappingFields({ columns, ...props }: MappingProps & { columns: C
         >
           {encodingField('Bucket')}
         </EntriesField>
-        <SelectField label="Bucket size" options={['10m', '1h', '1d', '7d', '1mo', '1y']} custom width={14} {...bind('every')} />
-        <TextField label="Origin" hint="The date that fixed sizes count from." placeholder="1970-01-01" {...bind('origin')} />
+        <SelectField
+          label="Bucket size"
+          options={['10m', '1h', '1d', '7d', '1mo', '1y']}
+          custom
+          width={14}
+          {...bind('every')}
+        />
+        <TextField
+          label="Origin"
+          hint="The date that fixed sizes count from."
+          placeholder="1970-01-01"
+          {...bind('origin')}
+        />
         <EntriesField
           label="Shard column"
           hint="A partition key column that spreads rows over the numbers from 0 up. All are read and merged."
@@ -81,7 +92,13 @@ export function MappingFields({ columns, ...props }: MappingProps & { columns: C
         </EntriesField>
       </Fields>
       <Fields>
-        <MultiField label="Not labels" hint="Key columns that do not tell series apart." options={free.map(describe)} width={24} {...bind('ignore')} />
+        <MultiField
+          label="Not labels"
+          hint="Key columns that do not tell series apart."
+          options={free.map(describe)}
+          width={24}
+          {...bind('ignore')}
+        />
         <SelectField
           label="Latest table"
           hint="A table with the newest row of each series. Without one, buckets are read from the range's end back."
@@ -98,8 +115,16 @@ export function MappingFields({ columns, ...props }: MappingProps & { columns: C
           value={mapping.latest?.bucket}
           onChange={(bucket) => setLatest(bucket ? { bucket } : undefined)}
         />
-        <SwitchField label="One series" hint="Takes the first of the value columns that is not null." {...bind('coalesce')} />
-        <SwitchField label="Allow scan" hint="Lets partition key columns stay open, at the cost of reading the whole table." {...bind('allowScan')} />
+        <SwitchField
+          label="One series"
+          hint="Takes the first of the value columns that is not null."
+          {...bind('coalesce')}
+        />
+        <SwitchField
+          label="Allow scan"
+          hint="Lets partition key columns stay open, at the cost of reading the whole table."
+          {...bind('allowScan')}
+        />
       </Fields>
     </>
   );

@@ -34,7 +34,10 @@ function cqlRows(help: string): Kind {
 }
 
 const variableKinds = [list, cqlRows('The first column gives the values, and a second, if any, their texts.')];
-const annotationKinds = [silences, cqlRows('Name the columns time and text with AS, and if you like timeEnd, title and tags.')];
+const annotationKinds = [
+  silences,
+  cqlRows('Name the columns time and text with AS, and if you like timeEnd, title and tags.'),
+];
 
 export function QueryEditor(props: Props) {
   return <Editor {...props} kinds={[series, latest, silences, features, cql, list]} />;
@@ -53,7 +56,16 @@ function withType(query: Query, queryType: QueryType): Query {
   return isLegacy(query) ? query : { queryType, ...query };
 }
 
-function Editor({ query, onChange, onRunQuery, datasource, data, app, kinds, actions }: Props & { kinds: Kind[]; actions?: ReactNode }) {
+function Editor({
+  query,
+  onChange,
+  onRunQuery,
+  datasource,
+  data,
+  app,
+  kinds,
+  actions,
+}: Props & { kinds: Kind[]; actions?: ReactNode }) {
   const part: PartProps = {
     value: query,
     onChange: (changed) => {
@@ -87,7 +99,8 @@ function Editor({ query, onChange, onRunQuery, datasource, data, app, kinds, act
 
 /** Keeps what means the same in the new type, and what was typed, so that a look at another type loses little. */
 function retype(query: Query, queryType: QueryType): Query {
-  const { refId, datasource, hide, key, datapoints, zone, datapointType, tags, alias, cql, layer, bbox, filter } = query;
+  const { refId, datasource, hide, key, datapoints, zone, datapointType, tags, alias, cql, layer, bbox, filter } =
+    query;
   const kept = { refId, datasource, hide, key, datapoints, zone, datapointType, tags, alias, cql, layer, bbox, filter };
   switch (queryType) {
     case 'series':

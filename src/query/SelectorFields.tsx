@@ -43,10 +43,19 @@ export function SelectorFields<T extends Selectors>({ source, value, onChange, v
         grow
         {...bind('datapoints')}
       />
-      <MultiField {...picker} label="Zone" hint="Includes the zones below it." options={listed('zones')} width={26} {...bind('zone')} />
+      <MultiField
+        {...picker}
+        label="Zone"
+        hint="Includes the zones below it."
+        options={listed('zones')}
+        width={26}
+        {...bind('zone')}
+      />
       <MultiField {...picker} label="Type" options={listed('types')} width={22} {...bind('datapointType')} />
       <EntriesField label="Tag" options={listed('tagKeys')} width={14} {...bind('tags')}>
-        {(tag, entry) => <MultiField {...picker} label={tag} options={listed('tagValues', tag)} width={22} {...entry} />}
+        {(tag, entry) => (
+          <MultiField {...picker} label={tag} options={listed('tagValues', tag)} width={22} {...entry} />
+        )}
       </EntriesField>
     </>
   );

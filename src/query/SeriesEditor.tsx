@@ -43,7 +43,12 @@ export function LatestEditor(props: PartProps) {
           value={format ?? 'series'}
           onChange={(chosen) => bind('format').onChange(chosen === 'series' ? undefined : chosen)}
         />
-        <TextField label="Max age" hint="An older reading gives no data. Such as 15m." placeholder="No limit" {...bind('maxAge')} />
+        <TextField
+          label="Max age"
+          hint="An older reading gives no data. Such as 15m."
+          placeholder="No limit"
+          {...bind('maxAge')}
+        />
         <LegendField {...props} />
       </Row>
     </>
@@ -77,7 +82,11 @@ function SourceRows(props: PartProps) {
       ]}
       value={mapping ? 'table' : 'store'}
       onChange={(chosen) =>
-        onChange({ ...query, ...noSelectors, table: chosen === 'table' ? { keyspace: source.defaultKeyspace } : undefined })
+        onChange({
+          ...query,
+          ...noSelectors,
+          table: chosen === 'table' ? { keyspace: source.defaultKeyspace } : undefined,
+        })
       }
     />
   );

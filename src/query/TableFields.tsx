@@ -20,7 +20,9 @@ export function resolve(name?: string): string | undefined {
 
 export function useColumns(source: DataSource, mapping: Mapping) {
   const [keyspace, name] = [resolve(mapping.keyspace), resolve(mapping.name)];
-  return useLoaded(useCallback(async () => (name ? source.resources.columns(keyspace, name) : []), [source, keyspace, name]));
+  return useLoaded(
+    useCallback(async () => (name ? source.resources.columns(keyspace, name) : []), [source, keyspace, name])
+  );
 }
 
 export function isKey({ kind }: Column): boolean {

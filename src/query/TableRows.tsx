@@ -8,7 +8,17 @@ import { MultiField } from '../fields/pickers';
 import { isOn, toList } from '../source/loose';
 import type { Mapping } from '../source/query';
 import { MappingFields } from './MappingFields';
-import { describe, isKey, KeyFields, type MappingProps, resolve, seriesKeys, TableFields, useColumns, withOpenKeys } from './TableFields';
+import {
+  describe,
+  isKey,
+  KeyFields,
+  type MappingProps,
+  resolve,
+  seriesKeys,
+  TableFields,
+  useColumns,
+  withOpenKeys,
+} from './TableFields';
 
 /** Series from a table that the user already has: the table, its keys, and the mapping that the back end proposes. */
 export function TableRows({ lead, ...props }: MappingProps & { lead: ReactNode }) {
@@ -24,7 +34,10 @@ export function TableRows({ lead, ...props }: MappingProps & { lead: ReactNode }
         <TableFields {...props} onChange={propose} />
         {mapped && (
           <>
-            <KeyFields {...edit} keys={seriesKeys(mapping, columns).filter(({ name }) => !toList(mapping.ignore).includes(name))} />
+            <KeyFields
+              {...edit}
+              keys={seriesKeys(mapping, columns).filter(({ name }) => !toList(mapping.ignore).includes(name))}
+            />
             <MultiField
               label="Values"
               hint="Each column is a series."

@@ -11,7 +11,21 @@ interface Suggestion {
   snippet?: string;
 }
 
-const keywords = ['SELECT', 'DISTINCT', 'AS', 'FROM', 'WHERE', 'AND', 'IN', 'GROUP BY', 'ORDER BY', 'DESC', 'PER PARTITION LIMIT', 'LIMIT', 'ALLOW FILTERING'];
+const keywords = [
+  'SELECT',
+  'DISTINCT',
+  'AS',
+  'FROM',
+  'WHERE',
+  'AND',
+  'IN',
+  'GROUP BY',
+  'ORDER BY',
+  'DESC',
+  'PER PARTITION LIMIT',
+  'LIMIT',
+  'ALLOW FILTERING',
+];
 
 const identifier = String.raw`(?:"(?:[^"]|"")+"|\w+)`;
 const tableBeingTyped = new RegExp(String.raw`\bFROM\s+(?:(${identifier})\.)?\w*$`, 'i');
@@ -49,12 +63,21 @@ export function completionProvider(
 
 function dollarSuggestions(): Suggestion[] {
   return [
-    ...macros.map(({ name, args, detail }): Suggestion => ({ label: `$${name}`, kind: 'Function', detail, snippet: `\\$${name}${args}` })),
+    ...macros.map(({ name, args, detail }): Suggestion => ({
+      label: `$${name}`,
+      kind: 'Function',
+      detail,
+      snippet: `\\$${name}${args}`,
+    })),
     ...variableChoices().map((label): Suggestion => ({ label, kind: 'Variable' })),
   ];
 }
 
-async function nameSuggestions({ resources, defaultKeyspace }: DataSource, text: string, before: string): Promise<Suggestion[]> {
+async function nameSuggestions(
+  { resources, defaultKeyspace }: DataSource,
+  text: string,
+  before: string
+): Promise<Suggestion[]> {
   // A half-typed name is no error: there is just nothing to suggest under it.
   const orNothing = <T>(names: Promise<T[]>) => names.catch((): T[] => []);
 
@@ -71,7 +94,9 @@ async function nameSuggestions({ resources, defaultKeyspace }: DataSource, text:
     ];
   }
   const named = tableNamed.exec(text);
-  const columns = named ? await orNothing(resources.columns(unquote(named[1]) ?? defaultKeyspace, unquote(named[2]))) : [];
+  const columns = named
+    ? await orNothing(resources.columns(unquote(named[1]) ?? defaultKeyspace, unquote(named[2])))
+    : [];
   return [
     ...columns.map(({ name, type }): Suggestion => ({ label: quote(name), kind: 'Field', detail: type })),
     ...keywords.map((label): Suggestion => ({ label, kind: 'Keyword' })),

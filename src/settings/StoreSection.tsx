@@ -36,8 +36,20 @@ export function StoreSection(props: SettingsProps) {
       />
       {writes && (
         <Fields>
-          <SelectField label="Least role to write" placeholder="Editor" options={roles} width={29} {...bind('writeRole')} />
-          <SelectField label="Least role to delete" placeholder="Admin" options={roles} width={29} {...bind('deleteRole')} />
+          <SelectField
+            label="Least role to write"
+            placeholder="Editor"
+            options={roles}
+            width={29}
+            {...bind('writeRole')}
+          />
+          <SelectField
+            label="Least role to delete"
+            placeholder="Admin"
+            options={roles}
+            width={29}
+            {...bind('deleteRole')}
+          />
         </Fields>
       )}
       <StoreOptions {...props} />

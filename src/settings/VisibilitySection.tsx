@@ -33,7 +33,12 @@ export function VisibilitySection(props: SettingsProps) {
         {...bind('background')}
       />
       <Fields>
-        <EntriesField label="Login" hint="A user or service account that holds labels of its own." width={width} {...bind('logins')}>
+        <EntriesField
+          label="Login"
+          hint="A user or service account that holds labels of its own."
+          width={width}
+          {...bind('logins')}
+        >
           {(login, entry) => <MultiField label={`Labels of ${login}`} {...labels} {...entry} />}
         </EntriesField>
       </Fields>

@@ -25,7 +25,7 @@ export class DataSource extends DataSourceWithBackend<Query, Settings> {
   readonly resources: Resources;
   readonly defaultKeyspace?: string;
 
-  override variables = new Variables(this);
+  override variables: Variables = new Variables(this);
   override annotations: AnnotationSupport<Query> = {
     QueryEditor: AnnotationEditor,
     getDefaultQuery: () => ({ queryType: 'silences' }),

@@ -11,8 +11,9 @@ import { map, type Observable } from 'rxjs';
 import { VariableEditor } from '../query/QueryEditor';
 import type { DataSource } from './DataSource';
 import type { Query } from './query';
+import type { Settings } from './settings';
 
-export class Variables extends CustomVariableSupport<DataSource, Query> {
+export class Variables extends CustomVariableSupport<DataSource, Query, Query, Settings> {
   editor = VariableEditor;
 
   constructor(private readonly source: DataSource) {

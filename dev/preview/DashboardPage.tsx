@@ -1,0 +1,181 @@
+import { Button, Combobox, Field, IconButton, MultiCombobox, Stack, TimeRangeInput } from '@grafana/ui';
+import { useEffect, useId, useState } from 'react';
+
+import { AnnotationEdit, PanelEdit, VariableEdit } from './editors';
+import type { Dashboard, Panel, Variable } from './model';
+import { PanelView } from './PanelView';
+import type { Plugin } from './plugin';
+import { all, makeScene, type Scene, useData } from './run';
+
+interface Editing {
+  of: 'panel' | 'variable' | 'annotation';
+  index: number;
+}
+
+/** A dashboard whose queries can be edited. Nothing is saved. */
+export function DashboardPage({
+  plugin,
+  initial,
+  editing: first,
+}: {
+  plugin: Plugin;
+  initial: Dashboard;
+  editing?: Editing;
+}) {
+  const [{ panels: initialPanels, ...rest }] = useState(initial);
+  const [panels, setPanels] = useState(initialPanels);
+  const [frame, setFrame] = useState(rest);
+  const [editing, setEditing] = useState(first);
+  const [scene, setScene] = useState<Scene>();
+  useEffect(() => {
+    let current = true;
+    void makeScene(plugin.source, frame).then((made) => current && setScene(made));
+    return () => {
+      current = false;
+    };
+  }, [plugin, frame]);
+  if (!scene) {
+    return null;
+  }
+
+  const variables = frame.templating?.list ?? [];
+  const annotations = frame.annotations?.list ?? [];
+  const setVariable = (i: number) => (variable: Variable) =>
+    setFrame({ ...frame, templating: { list: variables.with(i, variable) } });
+  const { of, index = 0 } = editing ?? {};
+  const [panel, variable, annotation] = [panels[index], variables[index], annotations[index]];
+  return (
+    <Stack direction="column">
+      <Stack wrap="wrap" alignItems="flex-end">
+        {variables.map((shown, i) => (
+          <Picker
+            key={shown.name}
+            variable={shown}
+            state={scene.variables[i]}
+            onChange={setVariable(i)}
+            onEdit={() => setEditing({ of: 'variable', index: i })}
+          />
+        ))}
+        {annotations.map(
+          ({ name, builtIn }, i) =>
+            !builtIn && (
+              <Button
+                key={name}
+                variant="secondary"
+                icon="comment-alt"
+                onClick={() => setEditing({ of: 'annotation', index: i })}
+              >
+                {name}
+              </Button>
+            )
+        )}
+        <span style={{ flexGrow: 1 }} />
+        <div>
+          <TimeRangeInput
+            value={scene.range}
+            timeZone={scene.timezone}
+            onChange={({ raw }) => setFrame({ ...frame, time: raw })}
+            hideTimeZone
+            isReversed={false}
+          />
+        </div>
+        <Button variant="secondary" icon="sync" aria-label="Refresh" onClick={() => setFrame({ ...frame })} />
+        {editing && !first && <Button onClick={() => setEditing(undefined)}>Back to dashboard</Button>}
+      </Stack>
+      {of === 'panel' && panel && (
+        <PanelEdit
+          key={index}
+          {...{ plugin, scene }}
+          value={panel}
+          onChange={(next) => setPanels(panels.with(index, next))}
+        />
+      )}
+      {of === 'variable' && variable && (
+        <VariableEdit key={index} {...{ plugin, scene }} value={variable} onChange={setVariable(index)} />
+      )}
+      {of === 'annotation' && annotation && (
+        <AnnotationEdit
+          key={index}
+          {...{ plugin, scene }}
+          value={annotation}
+          onChange={(next) => setFrame({ ...frame, annotations: { list: annotations.with(index, next) } })}
+        />
+      )}
+      {of !== 'panel' && (
+        <div className="grid">
+          {panels.map(
+            (shown, i) =>
+              shown.targets && (
+                <Tile key={i} panel={shown} scene={scene} onEdit={() => setEditing({ of: 'panel', index: i })} />
+              )
+          )}
+        </div>
+      )}
+    </Stack>
+  );
+}
+
+function Tile({ panel, scene, onEdit }: { panel: Panel; scene: Scene; onEdit: () => void }) {
+  const { x, y, w, h } = panel.gridPos;
+  const data = useData(scene, panel.targets, panel.timeFrom);
+  return (
+    <div style={{ gridArea: `${y + 1} / ${x + 1} / span ${h} / span ${w}` }}>
+      <PanelView
+        {...{ panel, scene, data }}
+        actions={<IconButton name="pen" tooltip={`Edit ${panel.title}`} onClick={onEdit} />}
+      />
+    </div>
+  );
+}
+
+interface PickerProps {
+  variable: Variable;
+  state?: Scene['variables'][number];
+  onChange: (variable: Variable) => void;
+  onEdit: () => void;
+}
+
+function Picker({ variable, state, onChange, onEdit }: PickerProps) {
+  const id = useId();
+  if (!state || !['query', 'custom'].includes(variable.type)) {
+    return null;
+  }
+  const { options, chosen, error } = state;
+  const choose = (values: string[]) =>
+    onChange({
+      ...variable,
+      current: { value: values.at(-1) === all ? all : values.filter((value) => value !== all) },
+    });
+  return (
+    <Stack alignItems="flex-end" gap={0.5}>
+      <Field label={variable.label ?? variable.name} error={error} invalid={Boolean(error)} noMargin>
+        {variable.multi ? (
+          <MultiCombobox
+            id={id}
+            width={28}
+            options={options}
+            value={chosen}
+            onChange={(picked) => choose(picked.map(({ value }) => value))}
+          />
+        ) : (
+          <Combobox
+            id={id}
+            width={22}
+            options={options}
+            value={chosen[0] ?? null}
+            onChange={({ value }) => choose([value])}
+          />
+        )}
+      </Field>
+      {variable.type === 'query' && (
+        <Button
+          variant="secondary"
+          fill="text"
+          icon="pen"
+          aria-label={`Edit variable ${variable.name}`}
+          onClick={onEdit}
+        />
+      )}
+    </Stack>
+  );
+}

@@ -1,0 +1,94 @@
+import { CoreApp, type CustomVariableSupport } from '@grafana/data';
+import type { DataQuery } from '@grafana/schema';
+import { useTheme2 } from '@grafana/ui';
+import { type PropsWithChildren, useState } from 'react';
+
+import type { Annotation, Panel, Variable } from './model';
+import { PanelView } from './PanelView';
+import type { Plugin, Source } from './plugin';
+import { type Scene, useData } from './run';
+
+interface Props<T> {
+  plugin: Plugin;
+  scene: Scene;
+  value: T;
+  onChange: (value: T) => void;
+}
+
+export function PanelEdit({ plugin: { source, components }, scene, value: panel, onChange }: Props<Panel>) {
+  const { QueryEditor } = components;
+  const targets = panel.targets ?? [];
+  // As in Grafana, a change to a query does nothing until the editor asks for a run.
+  const [runs, setRuns] = useState(0);
+  const [ran, setRan] = useState({ runs, targets });
+  if (ran.runs !== runs) {
+    setRan({ runs, targets: [...targets] });
+  }
+  const data = useData(scene, ran.targets, panel.timeFrom);
+  return (
+    <>
+      <div style={{ height: 300 }}>
+        <PanelView {...{ panel, scene, data }} />
+      </div>
+      {targets.map((query, i) => (
+        <Sheet key={query.refId} name={`Query ${query.refId}`}>
+          {QueryEditor && (
+            <QueryEditor
+              {...{ query, data }}
+              app={CoreApp.PanelEditor}
+              datasource={source}
+              range={scene.range}
+              onChange={(changed) => onChange({ ...panel, targets: targets.with(i, changed) })}
+              onRunQuery={() => setRuns((n) => n + 1)}
+            />
+          )}
+        </Sheet>
+      ))}
+    </>
+  );
+}
+
+const runsOnChange = () => undefined;
+
+export function VariableEdit({ plugin: { source }, value: variable, onChange }: Props<Variable>) {
+  const { editor: Editor } = source.variables as CustomVariableSupport<Source>;
+  return (
+    <Sheet name={`Variable ${variable.name}`}>
+      <Editor
+        datasource={source}
+        query={variable.query as DataQuery}
+        onChange={(query) => onChange({ ...variable, query })}
+        onRunQuery={runsOnChange}
+      />
+    </Sheet>
+  );
+}
+
+export function AnnotationEdit({ plugin: { source }, value: annotation, onChange }: Props<Annotation>) {
+  const Editor = source.annotations?.QueryEditor;
+  const query = annotation.target ?? { refId: 'Anno', ...source.annotations?.getDefaultQuery?.() };
+  return (
+    <Sheet name={`Annotation ${annotation.name}`}>
+      {Editor && (
+        <Editor
+          datasource={source}
+          query={query}
+          onChange={(target) => onChange({ ...annotation, target })}
+          onRunQuery={runsOnChange}
+        />
+      )}
+    </Sheet>
+  );
+}
+
+export function Sheet({ name, children }: PropsWithChildren<{ name: string }>) {
+  const { colors, spacing } = useTheme2();
+  return (
+    <section
+      aria-label={name}
+      style={{ padding: spacing(1), background: colors.background.primary, border: `1px solid ${colors.border.weak}` }}
+    >
+      {children}
+    </section>
+  );
+}
