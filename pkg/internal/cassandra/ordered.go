@@ -9,7 +9,7 @@ import (
 
 const (
 	sideBySide = 4
-	// At DefaultPageSize, enough for a month of 30-second readings.
+	// Enough for one job's rows, as the store cuts them, of 30-second readings.
 	pagesAhead = 20
 )
 
@@ -35,7 +35,6 @@ func ReadInOrder[J, T any](ctx context.Context, c *Client, jobs []J,
 	var lanes []*lane[T]
 	giveBack := func(l *lane[T]) {
 		if l.borrowed {
-			l.borrowed = false
 			c.readAhead.Release(1)
 		}
 	}
@@ -48,7 +47,10 @@ func ReadInOrder[J, T any](ctx context.Context, c *Client, jobs []J,
 	}()
 
 	start := func(job J) {
-		l := &lane[T]{items: make(chan T, pagesAhead), borrowed: len(lanes) > 0}
+		l := &lane[T]{items: make(chan T)}
+		if len(lanes) > 0 {
+			l.items, l.borrowed = make(chan T, pagesAhead), true
+		}
 		lanes = append(lanes, l)
 		emit := func(item T) error {
 			select {
@@ -70,7 +72,6 @@ func ReadInOrder[J, T any](ctx context.Context, c *Client, jobs []J,
 			jobs = jobs[1:]
 		}
 		head := lanes[0]
-		giveBack(head)
 		for item := range head.items {
 			if err := consume(item); err != nil {
 				return err
@@ -79,6 +80,7 @@ func ReadInOrder[J, T any](ctx context.Context, c *Client, jobs []J,
 		if head.err != nil {
 			return head.err
 		}
+		giveBack(head)
 		lanes = lanes[1:]
 	}
 	return nil

@@ -6,6 +6,7 @@
 package formula
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -60,8 +61,13 @@ func Compile(text string, inputs Values) (*Formula, error) {
 		options = append(options, expr.Function(name, func(args ...any) (any, error) {
 			x, err := number(args[0])
 			return f(x), err
-		}, f))
+		}, new(func(any) float64)))
 	}
+	options = append(options, expr.Function("mod", func(args ...any) (any, error) {
+		x, errX := number(args[0])
+		y, errY := number(args[1])
+		return math.Mod(x, y), cmp.Or(errX, errY)
+	}, new(func(any, any) float64)))
 	program, err := expr.Compile(text, options...)
 	if arithmetic.refused != "" {
 		return nil, fault.Invalid.Errorf("a formula is arithmetic on its inputs, and cannot hold %s", arithmetic.refused)
@@ -105,8 +111,11 @@ func (a *arithmeticOnly) Visit(node *ast.Node) {
 		// Whole numbers would wrap round when multiplied.
 		ast.Patch(node, &ast.FloatNode{Value: float64(n.Value)})
 	case *ast.BinaryNode:
-		if n.Operator == ".." {
+		switch n.Operator {
+		case "..":
 			a.refused = "a range"
+		case "%": // expr's own takes only whole numbers
+			ast.Patch(node, &ast.CallNode{Callee: &ast.IdentifierNode{Value: "mod"}, Arguments: []ast.Node{n.Left, n.Right}})
 		}
 	case *ast.PredicateNode:
 		a.refused = "a loop"
