@@ -21,9 +21,17 @@ type Limits struct {
 	Values int // of all series together
 }
 
-// Result is a table or series.
+// Table is a result's rows, or those with one value in the first column.
+type Table struct {
+	Fields []*data.Field
+	// Name is that value, and First is the first row with it.
+	Name  string
+	First series.Labels
+}
+
+// Result is tables or series.
 type Result struct {
-	Table  []*data.Field
+	Tables []Table
 	Series series.Source
 	// Cut is set if a limit stopped the read before the last row.
 	Cut bool

@@ -42,29 +42,11 @@ type group struct {
 
 // Series reads the result as series. The columns named in labels are labels even if they are numbers.
 func (s *Select) Series(ctx context.Context, client *cassandra.Client, limits Limits, labels []string) (Result, error) {
-	return s.run(ctx, client, &grouping{room: limits.Values, named: labels, ranged: s.ranged})
+	return s.run(ctx, client, s.grouping(limits, labels))
 }
 
-// ByFirstColumn is Series with a series for each value of the first column, and
-// no more. If the other columns make no series, the result is a table.
-func (s *Select) ByFirstColumn(ctx context.Context, client *cassandra.Client, limits Limits) (Result, error) {
-	return s.run(ctx, client, &seriesOrTable{series: &grouping{room: limits.Values, ranged: s.ranged}, table: &table{room: limits.room()}})
-}
-
-type seriesOrTable struct {
-	collector // whichever suits the columns
-	series    *grouping
-	table     *table
-}
-
-func (c *seriesOrTable) start(row *cassandra.Row) error {
-	c.series.named = row.Names[:1]
-	if c.series.start(row) == nil {
-		c.collector, c.series.identity = c.series, []int{0}
-		return nil
-	}
-	c.collector = c.table
-	return c.table.start(row)
+func (s *Select) grouping(limits Limits, labels []string) *grouping {
+	return &grouping{room: limits.Values, named: labels, ranged: s.ranged}
 }
 
 func (s *grouping) start(row *cassandra.Row) (err error) {
@@ -95,24 +77,34 @@ func (s *grouping) add() error {
 // groupOfRow goes by the labels' bytes, which saves spelling them for every row.
 // Null is then the same as empty text, as it is in a label.
 func (s *grouping) groupOfRow() (*group, error) {
-	s.key = s.key[:0]
-	for _, column := range s.identity {
-		value := s.row.Value(column)
-		s.key = append(binary.AppendUvarint(s.key, uint64(len(value))), value...)
-	}
+	s.key = appendKey(s.key[:0], s.row, s.identity)
 	if g := s.byKey[string(s.key)]; g != nil {
 		return g, nil
 	}
-	g := &group{series.Labels{}, make([][]series.Point, len(s.values))}
-	for _, column := range s.labels {
-		g.labels[s.row.Names[column]] = s.row.Types[column].Text(s.row.Value(column))
-	}
+	g := &group{textsOf(s.row, s.labels), make([][]series.Point, len(s.values))}
 	if len(s.groups) == maxLabelSets {
 		return nil, fault.Invalid.Errorf("the labels %s have more than %d combinations: leave out the columns that differ from row to row",
 			strings.Join(slices.Sorted(maps.Keys(g.labels)), ", "), maxLabelSets)
 	}
 	s.byKey[string(s.key)], s.groups = g, append(s.groups, g)
 	return g, nil
+}
+
+func appendKey(key []byte, row *cassandra.Row, columns []int) []byte {
+	for _, column := range columns {
+		value := row.Value(column)
+		key = append(binary.AppendUvarint(key, uint64(len(value))), value...)
+	}
+	return key
+}
+
+// textsOf spells these columns of the row last scanned, by their names.
+func textsOf(row *cassandra.Row, columns []int) series.Labels {
+	texts := series.Labels{}
+	for _, column := range columns {
+		texts[row.Names[column]] = row.Types[column].Text(row.Value(column))
+	}
+	return texts
 }
 
 func (s *grouping) finish(trace *cassandra.Trace) Result {

@@ -12,14 +12,15 @@ import (
 )
 
 const (
-	maxTableBytes = 256 << 20
+	// MaxTableBytes bounds a table whose rows are too wide for maxRows to do so.
+	MaxTableBytes = 256 << 20
 	cellOverhead  = 32 // about what a nullable cell takes beside its bytes
 )
 
 // room is what is left of a table's limits.
 type room struct{ rows, bytes int }
 
-func (l Limits) room() room { return room{l.Rows, maxTableBytes} }
+func (l Limits) room() room { return room{l.Rows, MaxTableBytes} }
 
 // take makes room for a row, or returns errFull.
 func (r *room) take(row *cassandra.Row) error {
@@ -41,36 +42,49 @@ func (s *Select) Table(ctx context.Context, client *cassandra.Client, limits Lim
 type table struct {
 	room
 	row    *cassandra.Row
-	fields []*cassandra.Field
+	fields fields
 }
 
 func (t *table) start(row *cassandra.Row) error {
-	t.row = row
-	for i, name := range row.Names {
-		t.fields = append(t.fields, cassandra.NewField(name, row.Types[i]))
-	}
+	t.row, t.fields = row, newFields(row)
 	return nil
 }
 
-func (t *table) add() error {
-	if err := t.take(t.row); err != nil {
-		return err
-	}
-	for i, field := range t.fields {
-		field.Add(t.row.Value(i))
-	}
-	return nil
-}
+func (t *table) add() error { return t.fields.add(t.row, &t.room) }
 
 func (t *table) finish(trace *cassandra.Trace) Result {
-	var result Result
-	for _, field := range t.fields {
-		result.Table = append(result.Table, field.Field)
-		if field.Caveat != "" {
+	return Result{Tables: []Table{{Fields: t.fields.finish(trace)}}}
+}
+
+// fields are the columns of a table that is being read.
+type fields []*cassandra.Field
+
+func newFields(row *cassandra.Row) fields {
+	all := make(fields, len(row.Names))
+	for i, name := range row.Names {
+		all[i] = cassandra.NewField(name, row.Types[i])
+	}
+	return all
+}
+
+func (all fields) add(row *cassandra.Row, room *room) error {
+	if err := room.take(row); err != nil {
+		return err
+	}
+	for i, field := range all {
+		field.Add(row.Value(i))
+	}
+	return nil
+}
+
+func (all fields) finish(trace *cassandra.Trace) []*data.Field {
+	finished := make([]*data.Field, len(all))
+	for i, field := range all {
+		if finished[i] = field.Field; field.Caveat != "" {
 			trace.Warn(field.Caveat)
 		}
 	}
-	return result
+	return finished
 }
 
 // List reads a variable's choices: the first column as value and the second,
@@ -121,5 +135,5 @@ func (l *list) finish(*cassandra.Trace) Result {
 	for _, c := range slices.SortedFunc(maps.Values(l.choices), compareChoices) {
 		values, texts = append(values, c.value), append(texts, c.text)
 	}
-	return Result{Table: []*data.Field{data.NewField("value", nil, values), data.NewField("text", nil, texts)}}
+	return Result{Tables: []Table{{Fields: []*data.Field{data.NewField("value", nil, values), data.NewField("text", nil, texts)}}}}
 }

@@ -4,6 +4,7 @@
 package legacy
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -15,6 +16,7 @@ import (
 
 // saved is a query of the other plugin, with what our front end adds to it.
 type saved struct {
+	Type     string     `json:"queryType"`
 	RawQuery loose.Bool `json:"rawQuery"`
 	Target   string     `json:"target"`
 	Query    string     `json:"query"` // of a variable
@@ -34,21 +36,35 @@ type saved struct {
 	Variables map[string]loose.Strings `json:"variables"`
 }
 
+// Origin says what a query was saved for. The other plugin shaped its answers by that.
+type Origin int
+
+// The origins.
+const (
+	Own   Origin = iota // this plugin
+	Panel               // a panel, variable or annotation of the other plugin
+	Rule                // one of its alert rules
+)
+
 // Query returns a query's JSON in this plugin's terms. From and to are its time range.
-func Query(raw []byte, from, to time.Time) ([]byte, error) {
+func Query(raw []byte, from, to time.Time) ([]byte, Origin, error) {
 	if !isSaved(raw) {
-		return raw, nil
+		return raw, Own, nil
 	}
 	var q saved
 	if err := loose.Decode(raw, &q); err != nil {
-		return nil, err
+		return nil, Own, err
 	}
-	p := pasting{variables: q.Variables, timezone: q.Timezone, from: from, to: to}
-	format := "byFirstColumn"
-	if q.Format == "table" {
-		format = q.Format
+	origin := Panel
+	if q.Type == "alert" {
+		origin = Rule
 	}
-	var statement string
+	translated, err := q.translate(&pasting{variables: q.Variables, timezone: q.Timezone, from: from, to: to})
+	return translated, origin, err
+}
+
+func (q *saved) translate(p *pasting) ([]byte, error) {
+	var statement, format string
 	var err error
 	switch {
 	case q.Query != "" && q.Target == "" && q.Table == "":
@@ -57,12 +73,14 @@ func Query(raw []byte, from, to time.Time) ([]byte, error) {
 	case bool(q.RawQuery) || q.Target != "" && q.Table == "":
 		statement, err = p.statement(q.Target)
 	default:
-		statement, err = q.built(&p)
+		statement, err = q.built(p)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(map[string]any{"queryType": "cql", "cql": statement, "format": format, "alias": q.Alias, "variables": p.variables})
+	return json.Marshal(map[string]any{
+		"queryType": "cql", "cql": statement, "format": cmp.Or(format, q.Format), "alias": q.Alias, "variables": p.variables,
+	})
 }
 
 // isSaved tells the other plugin's queries from ours. Its early versions saved no queryType.

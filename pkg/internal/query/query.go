@@ -51,7 +51,8 @@ type Answer struct {
 type run struct {
 	*Engine
 	Request
-	trace *cassandra.Trace
+	trace  *cassandra.Trace
+	origin legacy.Origin
 }
 
 var queryTypes = map[string]func(*run, context.Context) (data.Frames, error){
@@ -66,7 +67,7 @@ var queryTypes = map[string]func(*run, context.Context) (data.Frames, error){
 // Run answers one query.
 func (e *Engine) Run(ctx context.Context, request Request) (Answer, error) {
 	ctx, trace := cassandra.WithTrace(ctx)
-	r := &run{e, request, trace}
+	r := &run{Engine: e, Request: request, trace: trace}
 	queryType, err := r.readType()
 	if err != nil {
 		return Answer{}, err
@@ -86,9 +87,10 @@ func (r *run) readType() (string, error) {
 	if len(r.JSON) == 0 {
 		r.JSON = []byte("{}")
 	}
-	if r.JSON, err = legacy.Query(r.JSON, r.TimeRange.From, r.TimeRange.To); err != nil {
+	if r.JSON, r.origin, err = legacy.Query(r.JSON, r.TimeRange.From, r.TimeRange.To); err != nil {
 		return "", err
 	}
+	r.Alert = r.Alert || r.origin == legacy.Rule
 	var model struct {
 		Type string `json:"queryType"`
 	}
