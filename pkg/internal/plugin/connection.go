@@ -5,11 +5,14 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"strings"
 	"time"
 
 	"github.com/gocql/gocql"
 	"github.com/grafana/grafana-plugin-sdk-go/backend"
+	"github.com/grafana/grafana-plugin-sdk-go/backend/proxy"
+	grafana "github.com/grafana/grafana-plugin-sdk-go/config"
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
@@ -28,34 +31,54 @@ type connectionSettings struct {
 	ServerName            loose.String   `json:"serverName"`
 	QueryTimeout          loose.Duration `json:"queryTimeout"`
 	AllowWrites           loose.Bool     `json:"allowWrites"`
+	Proxy                 loose.Bool     `json:"enableSecureSocksProxy"`
+	ProxyUser             loose.String   `json:"secureSocksProxyUsername"`
 }
 
-func readConnection(_ context.Context, instance backend.DataSourceInstanceSettings) (cassandra.Config, error) {
-	given := connectionSettings{DiscoverHosts: true}
+func readConnection(ctx context.Context, instance backend.DataSourceInstanceSettings) (cassandra.Config, error) {
+	given := connectionSettings{DiscoverHosts: true, QueryTimeout: loose.Duration(30 * time.Second)}
 	if err := loose.Decode(instance.JSONData, &given); err != nil {
 		return cassandra.Config{}, err
 	}
 	config := cassandra.Config{
 		Hosts:                 splitNames(instance.URL),
-		User:                  cmp.Or(string(given.User), instance.User),
+		User:                  cmp.Or(trim(given.User), strings.TrimSpace(instance.User)),
 		Password:              instance.DecryptedSecureJSONData["password"],
 		AllowedAuthenticators: splitNames(given.AllowedAuthenticators...),
 		LocalDatacenter:       trim(given.LocalDatacenter),
 		DiscoverHosts:         bool(given.DiscoverHosts),
-		Timeout:               cmp.Or(time.Duration(given.QueryTimeout), 30*time.Second),
+		Timeout:               time.Duration(given.QueryTimeout),
 		AllowWrites:           bool(given.AllowWrites),
 	}
 	if len(config.Hosts) == 0 {
 		return config, fault.Invalid.Errorf("url is empty: give one or more nodes, as host or host:port")
 	}
+	if config.Timeout == 0 {
+		return config, fault.Invalid.Errorf("queryTimeout must be longer than 0")
+	}
 	var err error
-	if config.Consistency, err = gocql.ParseConsistencyWrapper(cmp.Or(strings.ToUpper(trim(given.Consistency)), "LOCAL_QUORUM")); err != nil {
-		return config, fault.Invalid.Errorf("unknown consistency %q: use a level such as LOCAL_QUORUM, QUORUM or LOCAL_ONE", given.Consistency)
+	if config.Consistency, err = parseConsistency(trim(given.Consistency)); err != nil {
+		return config, err
 	}
 	if given.TLS {
-		config.TLS, err = given.tlsConfig(instance.DecryptedSecureJSONData)
+		if config.TLS, err = given.tlsConfig(instance.DecryptedSecureJSONData); err != nil {
+			return config, err
+		}
 	}
-	return config, err
+	if given.Proxy {
+		if config.Dialer, err = given.proxyDialer(ctx, instance); err != nil {
+			return config, fault.Invalid.Errorf("enableSecureSocksProxy: %w", err)
+		}
+	}
+	return config, nil
+}
+
+func parseConsistency(name string) (gocql.Consistency, error) {
+	level, err := gocql.ParseConsistencyWrapper(cmp.Or(name, "LOCAL_QUORUM"))
+	if err != nil || level == gocql.Any {
+		return level, fault.Invalid.Errorf("consistency %q is no level to read at: use one such as LOCAL_QUORUM, QUORUM or LOCAL_ONE", name)
+	}
+	return level, nil
 }
 
 func (given connectionSettings) tlsConfig(secure map[string]string) (*tls.Config, error) {
@@ -74,4 +97,28 @@ func (given connectionSettings) tlsConfig(secure map[string]string) (*tls.Config
 		config.Certificates = []tls.Certificate{pair}
 	}
 	return config, nil
+}
+
+// proxyDialer builds the options itself. The SDK's ProxyClient takes a quoted "true" for off,
+// and so would dial directly, and it panics on a user name that provisioning made a number.
+func (given connectionSettings) proxyDialer(ctx context.Context, instance backend.DataSourceInstanceSettings) (gocql.Dialer, error) {
+	server, err := grafana.GrafanaConfigFromContext(ctx).Proxy()
+	if err != nil {
+		return nil, err
+	}
+	client := proxy.New(&proxy.Options{
+		Enabled: true, ClientCfg: server.ClientCfg, DatasourceName: instance.Name, DatasourceType: instance.Type,
+		Auth: &proxy.AuthOptions{
+			Username: cmp.Or(string(given.ProxyUser), instance.UID),
+			Password: instance.DecryptedSecureJSONData["secureSocksProxyPassword"],
+		},
+	})
+	if !client.SecureSocksProxyEnabled() {
+		return nil, errors.New("this Grafana server has no secure SOCKS proxy")
+	}
+	dialer, err := client.NewSecureSocksProxyContextDialer()
+	if err != nil {
+		return nil, err
+	}
+	return dialer.(gocql.Dialer), nil
 }

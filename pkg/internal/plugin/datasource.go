@@ -25,6 +25,7 @@ type DataSource struct {
 	// Every request answers with it, since Grafana would show no reason for a failure of New.
 	invalid   error
 	resources backend.CallResourceHandler
+	meter     meter
 
 	keyspace *schema.Keyspace
 	engine   *query.Engine
@@ -41,7 +42,7 @@ var (
 
 // New returns a data source without connecting. It never fails.
 func New(ctx context.Context, instance backend.DataSourceInstanceSettings) (instancemgmt.Instance, error) {
-	d := &DataSource{}
+	d := &DataSource{meter: meter{instance.UID}}
 	d.resources = httpadapter.New(d.router())
 	d.invalid = d.configure(ctx, instance)
 	return d, nil
@@ -64,6 +65,7 @@ func (d *DataSource) configure(ctx context.Context, instance backend.DataSourceI
 	} else {
 		d.engine.Store = store.New(client, d.keyspace, s.packAfter)
 	}
+	backlogs.stores.Store(d.engine.Store, instance.UID)
 	return nil
 }
 
@@ -73,6 +75,7 @@ func (d *DataSource) Dispose() {
 	d.inUse.Lock()
 	defer d.inUse.Unlock()
 	if d.invalid == nil {
+		backlogs.stores.Delete(d.engine.Store)
 		d.engine.Store.Close()
 		d.engine.Client.Close()
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/grafana/grafana-plugin-sdk-go/backend"
 
+	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/schema"
 )
 
@@ -19,7 +20,10 @@ func (d *DataSource) CheckHealth(ctx context.Context, _ *backend.CheckHealthRequ
 		if err != nil {
 			return err
 		}
-		advice, err := d.storeAdvice(ctx)
+		if err := d.checkKeyspaces(ctx); err != nil {
+			return err
+		}
+		advice, err := d.storeAdvice(ctx, server)
 		message = fmt.Sprintf("Connected to Cassandra %s in data centre %s.%s", server.Version, server.Datacenter, advice)
 		return err
 	})
@@ -29,17 +33,36 @@ func (d *DataSource) CheckHealth(ctx context.Context, _ *backend.CheckHealthRequ
 	return &backend.CheckHealthResult{Status: backend.HealthStatusOk, Message: message}, nil
 }
 
+// checkKeyspaces finds a misspelt name now, which would otherwise fail or empty every panel.
+func (d *DataSource) checkKeyspaces(ctx context.Context) error {
+	s := &d.settings
+	if s.scope.Default != "" {
+		if _, err := d.engine.Client.Tables(ctx, s.scope.Default); err != nil {
+			return fmt.Errorf("keyspace: %w", err)
+		}
+	}
+	if s.layout == mostLayout && !s.connection.AllowWrites {
+		if _, err := d.engine.Client.Tables(ctx, s.storeKeyspace); err != nil {
+			return fmt.Errorf("storeKeyspace: %w", err)
+		}
+	}
+	return nil
+}
+
 // storeAdvice says nothing to those who only read their own tables.
-func (d *DataSource) storeAdvice(ctx context.Context) (string, error) {
-	if d.settings.layout != sharedLayout {
+func (d *DataSource) storeAdvice(ctx context.Context, server cassandra.Server) (string, error) {
+	s := &d.settings
+	if s.layout != sharedLayout {
 		return "", nil
 	}
 	state, err := d.keyspace.State(ctx)
 	switch {
 	case state == schema.Ready:
-		return fmt.Sprintf(" The store in keyspace %s is ready.", d.keyspace.Name()), nil
-	case bool(d.settings.access.AllowWrites):
-		return fmt.Sprintf(" The first write will create the store in keyspace %s.", d.keyspace.Name()), err
+		return fmt.Sprintf(" The store in keyspace %s is ready.", s.storeKeyspace), nil
+	case !s.connection.AllowWrites:
+		return "", err
+	case state == schema.Missing && len(s.replication) == 0 && !server.Alone:
+		return fmt.Sprintf(" There is no store yet, and the cluster has several nodes: set replication, or create keyspace %s yourself.", s.storeKeyspace), err
 	}
-	return "", err
+	return fmt.Sprintf(" The first write will create the store in keyspace %s.", s.storeKeyspace), err
 }

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"time"
@@ -38,6 +39,7 @@ func (d *DataSource) QueryData(ctx context.Context, request *backend.QueryDataRe
 }
 
 func (d *DataSource) answer(ctx context.Context, request query.Request) backend.DataResponse {
+	ctx, measured := d.meter.start(ctx)
 	var answer query.Answer
 	failed := d.use(ctx, func() (err error) {
 		ctx, cancel := context.WithTimeout(ctx, d.settings.connection.Timeout)
@@ -45,6 +47,8 @@ func (d *DataSource) answer(ctx context.Context, request query.Request) backend.
 		answer, err = d.engine.Run(ctx, request)
 		return err
 	})
+	measured.read(answer.Report)
+	measured.end(cmp.Or(answer.Type, "unknown"), failed)
 	if failed != nil {
 		return failed.dataResponse()
 	}

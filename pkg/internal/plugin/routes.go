@@ -45,6 +45,7 @@ func (d *DataSource) router() http.Handler {
 func (d *DataSource) serve(r route, w http.ResponseWriter, request *http.Request) {
 	ctx, cancel := context.WithCancel(request.Context())
 	defer cancel()
+	ctx, measured := d.meter.start(ctx)
 	user := backend.UserFromContext(ctx)
 	c := &call{ctx: ctx, request: request, writer: w, user: user, caller: d.settings.access.caller(user), patience: d.settings.connection.Timeout}
 	defer c.release()
@@ -62,6 +63,7 @@ func (d *DataSource) serve(r route, w http.ResponseWriter, request *http.Request
 		answer, err = r.handle(c)
 		return err
 	})
+	measured.end(r.pattern, failed)
 	status := http.StatusOK
 	if failed != nil {
 		status, answer = failed.status(), map[string]string{"error": failed.message}

@@ -47,6 +47,8 @@ func (d *DataSource) postReadings(c *call) (any, error) {
 	answer := writeAnswer{Stored: written.Stored, Filtered: written.Filtered, Report: body.Report, DryRun: body.DryRun}
 	if body.DryRun {
 		answer.Preview = body.Preview()
+	} else if err == nil {
+		d.meter.stored("readings", written.Stored)
 	}
 	return answer, err
 }
