@@ -5,6 +5,7 @@ package production
 import (
 	"bytes"
 	"crypto/tls"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
@@ -141,9 +142,11 @@ func TestLoginsAndMutualTLS(t *testing.T) {
 
 	t.Run("SELECT and MODIFY are enough to write, once an administrator has run the schema", func(t *testing.T) {
 		prepared := map[string]any{"storeKeyspace": "prepared"}
-		schema, err := g.as("owner", prepared, nil).Send(t.Context(), http.MethodGet, "schema", "", nil)
+		answer, err := g.as("owner", prepared, nil).Send(t.Context(), http.MethodGet, "schema", "", nil)
 		must(t, err)
-		for statement := range strings.SplitSeq(string(schema), ";\n") {
+		var schema struct{ CQL string }
+		must(t, json.Unmarshal(answer, &schema))
+		for statement := range strings.SplitSeq(schema.CQL, ";\n") {
 			if strings.TrimSpace(statement) != "" {
 				must(t, g.superuser.Query(statement).Exec())
 			}

@@ -67,7 +67,7 @@ func TestWorkShowsInMetricsAndSpans(t *testing.T) {
 		"zerorow_errors_total not_found /":                1,
 		"zerorow_errors_total invalid unknown":            1,
 		"zerorow_stored_total readings":                   3,
-		"zerorow_partitions_read_total":                   2,
+		"zerorow_partitions_read_total":                   4, // two months, of packs and then of rows
 		"zerorow_rows_read_total":                         3,
 		"zerorow_packs_read_total":                        0,
 		"zerorow_pack_backlog_days":                       2,
@@ -85,7 +85,7 @@ func TestWorkShowsInMetricsAndSpans(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{
 		"POST /readings Unset", "POST /readings Unset", "POST /readings Error cause=forbidden", "/ Error cause=not_found",
-		"unknown Error partitions=0 rows=0 packs=0 cause=invalid", "series Unset partitions=2 rows=3 packs=0",
+		"unknown Error partitions=0 rows=0 packs=0 cause=invalid", "series Unset partitions=4 rows=3 packs=0",
 	}, got); diff != "" {
 		t.Errorf("spans (-want +got):\n%s", diff)
 	}
