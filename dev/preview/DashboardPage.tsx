@@ -1,3 +1,4 @@
+import { locationService } from '@grafana/runtime';
 import { Button, Combobox, Field, IconButton, MultiCombobox, Stack, TimeRangeInput } from '@grafana/ui';
 import { useEffect, useId, useState } from 'react';
 
@@ -34,6 +35,13 @@ export function DashboardPage({
       current = false;
     };
   }, [plugin, frame]);
+  useEffect(() => {
+    // The import dialog moves the time range through the address.
+    return locationService.getHistory().listen(() => {
+      const { from, to } = Object.fromEntries(locationService.getSearch());
+      setFrame((old) => (from && to ? { ...old, time: { from, to } } : old));
+    });
+  }, []);
   if (!scene) {
     return null;
   }

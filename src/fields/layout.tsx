@@ -25,11 +25,17 @@ interface FoldedProps extends PropsWithChildren {
   title: string;
   /** What is set inside, so that nothing acts unseen while it is closed. */
   summary?: string;
-  startOpen?: boolean;
+  /** Opens it on turning true, since something inside needs a look. The user can close it again. */
+  insist?: boolean;
 }
 
-export function Folded({ title, summary, startOpen = false, children }: FoldedProps) {
-  const [open, setOpen] = useState(startOpen);
+export function Folded({ title, summary, insist = false, children }: FoldedProps) {
+  const [open, setOpen] = useState(insist);
+  const [insisted, setInsisted] = useState(insist);
+  if (insist !== insisted) {
+    setInsisted(insist);
+    setOpen(open || insist);
+  }
   return (
     <Band>
       <Stack alignItems="baseline">

@@ -3,8 +3,9 @@ import { RadioButtonGroup, Stack } from '@grafana/ui';
 import type { ComponentType, ReactNode } from 'react';
 
 import { Folded, Note, Problem, Statements } from '../fields/layout';
+import { ManageButtons } from '../manage/ManageButtons';
 import type { DataSource } from '../source/DataSource';
-import { isLegacy, mappingOf, nextStep, type Query, type QueryType } from '../source/query';
+import { isLegacy, mappingOf, nextStep, type Query, type QueryType, restarted } from '../source/query';
 import type { Settings } from '../source/settings';
 import { ianaZone } from '../source/timezone';
 import { CqlEditor, CqlRowsEditor } from './CqlEditor';
@@ -40,7 +41,9 @@ const annotationKinds = [
 ];
 
 export function QueryEditor(props: Props) {
-  return <Editor {...props} kinds={[series, latest, silences, features, cql, list]} />;
+  return (
+    <Editor {...props} kinds={[series, latest, silences, features, cql, list]} actions={<ManageButtons {...props} />} />
+  );
 }
 
 export function VariableEditor(props: Props) {
@@ -99,9 +102,8 @@ function Editor({
 
 /** Keeps what means the same in the new type, and what was typed, so that a look at another type loses little. */
 function retype(query: Query, queryType: QueryType): Query {
-  const { refId, datasource, hide, key, datapoints, zone, datapointType, tags, alias, cql, layer, bbox, filter } =
-    query;
-  const kept = { refId, datasource, hide, key, datapoints, zone, datapointType, tags, alias, cql, layer, bbox, filter };
+  const { datapoints, zone, datapointType, tags, alias, cql, layer, bbox, filter } = query;
+  const kept = { ...restarted(query), datapoints, zone, datapointType, tags, alias, cql, layer, bbox, filter };
   switch (queryType) {
     case 'series':
       return { ...kept, queryType, table: mappingOf(query), thin: true };

@@ -65,7 +65,7 @@ export function TableRows({ lead, ...props }: MappingProps & { lead: ReactNode }
         </Alert>
       )}
       {mapped && (
-        <Folded title="Mapping" summary={summarizeMapping(mapping)} startOpen={doubts.length > 0 || !mapping.time}>
+        <Folded title="Mapping" summary={summarizeMapping(mapping)} insist={doubts.length > 0 || !mapping.time}>
           <MappingFields {...edit} columns={columns} />
         </Folded>
       )}

@@ -97,6 +97,11 @@ export function isLegacy(query: Query): boolean {
   return [query.query, query.rawQuery, query.columnValue].some((field) => field !== undefined);
 }
 
+/** The query with only what Grafana keeps in it. */
+export function restarted({ refId, datasource, hide, key }: Query): Query {
+  return { refId, datasource, hide, key };
+}
+
 export function mappingOf(query: Query): Mapping | undefined {
   return typeof query.table === 'object' ? query.table : undefined;
 }

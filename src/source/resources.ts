@@ -1,7 +1,7 @@
 import { getBackendSrv, isFetchError } from '@grafana/runtime';
 import { lastValueFrom } from 'rxjs';
 
-import { type List, type Scalar, toList } from './loose';
+import { type List, type Scalar } from './loose';
 import type { Mapping, Selectors } from './query';
 
 export interface Datapoint {
@@ -52,7 +52,61 @@ export interface Permissions {
   delete: boolean;
 }
 
-export type Parameters = Record<string, List | undefined>;
+export type WriteRoute = 'readings' | 'features';
+
+/** How a body was read, in the parameters that read another in the same way. */
+export interface Read {
+  format?: string;
+  delimiter?: string;
+  header?: Scalar;
+  time?: string[];
+  value?: string[];
+  series?: string;
+  decimal?: string;
+  timezone?: string;
+  dateOrder?: string;
+  precision?: string;
+}
+
+export interface WriteOptions extends Read {
+  charset?: string;
+  dryRun?: boolean;
+
+  datapoint?: string;
+  prefix?: string;
+  force?: boolean;
+  allowFuture?: boolean;
+
+  layer?: string;
+  id?: string;
+  visibility?: string;
+}
+
+/** What became of a body, or in a dry run what would. */
+export interface Receipt {
+  stored: number;
+  empty?: number;
+  replaced?: number;
+  filtered?: Record<string, number> | null;
+  skipped?: Record<string, number>;
+  firstSkipped?: string;
+  ignored?: string[];
+  /** The rows at the end that lie in an hour which a clock change repeats. */
+  unfinished?: number;
+  read?: Read;
+  preview?: Array<{
+    datapoint: string;
+    unit?: string;
+    count: number;
+    from: string;
+    to: string;
+    readings: Array<{ value: number }>;
+  }>;
+}
+
+type Parameters = Record<string, List | boolean | undefined>;
+
+const maxDatapoints = 1_000_000;
 
 /** The back end's resource routes. The settings page needs them too, and has no DataSource. */
 export class Resources {
@@ -68,6 +122,7 @@ export class Resources {
   mapping = (keyspace?: string, table?: string) => this.call<Proposal>('GET', 'mapping', { keyspace, table });
 
   datapoints = (q: string, limit: number) => this.call<Datapoint[]>('GET', 'datapoints', { q, limit });
+  datapoint = async (name: string) => (await this.datapoints(name, maxDatapoints)).find((found) => found.name === name);
   saveDatapoint = (changes: Record<string, unknown>) => this.call<unknown>('PUT', 'datapoints', {}, changes);
   deleteDatapoint = (name: string) => this.call<unknown>('DELETE', 'datapoints', { name });
   deleteReadings = (datapoint: string, from: number, to: number) =>
@@ -76,12 +131,14 @@ export class Resources {
   layers = () => this.call<Layer[]>('GET', 'layers');
   deleteLayer = (name: string) => this.call<unknown>('DELETE', 'layers', { name });
 
-  upload = <T>(route: 'readings' | 'features', parameters: Parameters, body: Blob) =>
-    this.call<T>('POST', route, parameters, body);
+  write = (route: WriteRoute, options: WriteOptions, body: Blob) =>
+    this.call<Receipt>('POST', route, { ...options }, body);
 
   private async call<T>(method: string, route: string, parameters: Parameters = {}, data?: object): Promise<T> {
     const search = new URLSearchParams(
-      Object.entries(parameters).flatMap(([name, values]) => toList(values).map((value) => [name, value]))
+      Object.entries(parameters).flatMap(([name, values]) =>
+        [values ?? []].flat().map((value) => [name, String(value)])
+      )
     );
     try {
       const response = await lastValueFrom(
@@ -89,7 +146,7 @@ export class Resources {
           method,
           url: `/api/datasources/uid/${this.uid}/resources/${route}?${search.toString()}`,
           data,
-          headers: data instanceof Blob ? { 'Content-Type': data.type } : undefined,
+          headers: data instanceof Blob ? { 'Content-Type': 'text/plain; charset=utf-8' } : undefined,
           // Each caller shows its error where it arose.
           showErrorAlert: false,
           showSuccessAlert: false,
