@@ -60,7 +60,7 @@ export function DatapointFields(props: Props) {
             <TextField label="Max" hint="A higher reading is dropped." width={11} {...bind('max')} />
             <TextField
               label="Deadband"
-              hint="A reading this close to the last one is dropped."
+              hint="A reading within a band this wide round the last one is dropped."
               width={12}
               {...bind('deadband')}
             />

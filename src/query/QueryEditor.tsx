@@ -5,7 +5,7 @@ import type { ComponentType, ReactNode } from 'react';
 import { Folded, Note, Problem, Statements } from '../fields/layout';
 import { ManageButtons } from '../manage/ManageButtons';
 import type { DataSource } from '../source/DataSource';
-import { isLegacy, mappingOf, nextStep, type Query, type QueryType, restarted } from '../source/query';
+import { isLegacy, mappingOf, nextStep, type Query, type QueryType, restarted, variableQuery } from '../source/query';
 import type { Settings } from '../source/settings';
 import { ianaZone } from '../source/timezone';
 import { CqlEditor, CqlRowsEditor } from './CqlEditor';
@@ -47,16 +47,11 @@ export function QueryEditor(props: Props) {
 }
 
 export function VariableEditor(props: Props) {
-  return <Editor {...props} query={withType(props.query, 'list')} kinds={variableKinds} />;
+  return <Editor {...props} query={variableQuery(props.query)} kinds={variableKinds} />;
 }
 
 export function AnnotationEditor(props: Props) {
-  return <Editor {...props} query={withType(props.query, 'silences')} kinds={annotationKinds} />;
-}
-
-/** A new variable's query is an empty string, which spreads to nothing. */
-function withType(query: Query, queryType: QueryType): Query {
-  return isLegacy(query) ? query : { queryType, ...query };
+  return <Editor {...props} kinds={annotationKinds} />;
 }
 
 function Editor({

@@ -50,6 +50,7 @@ function ConnectionSection(props: SettingsProps) {
 function AuthenticationSection(props: SettingsProps) {
   const { options, onOptionsChange } = props;
   const bind = settingsBinder(props);
+  const { tls, useCustomTLS, allowInsecureTLS } = options.jsonData;
   return (
     <Section title="Authentication" description="Leave the user empty if the cluster asks for no login.">
       <TextField
@@ -59,8 +60,13 @@ function AuthenticationSection(props: SettingsProps) {
         onChange={(user) => onOptionsChange({ ...options, user: '', jsonData: { ...options.jsonData, user } })}
       />
       <SecretField {...props} name="password" label="Password" />
-      <SwitchField label="TLS" description="Encrypt the connections to Cassandra." {...bind('tls')} />
-      {isOn(options.jsonData.tls) && (
+      <SwitchField
+        label="TLS"
+        description="Encrypt the connections to Cassandra."
+        byDefault={isOn(useCustomTLS)}
+        {...bind('tls')}
+      />
+      {isOn(tls ?? useCustomTLS) && (
         <>
           <SecretField
             {...props}
@@ -86,6 +92,7 @@ function AuthenticationSection(props: SettingsProps) {
           <SwitchField
             label="Skip verification"
             description="Accept any certificate. Anyone on the network path can then pose as the cluster."
+            byDefault={isOn(useCustomTLS) && isOn(allowInsecureTLS)}
             {...bind('tlsSkipVerify')}
           />
         </>

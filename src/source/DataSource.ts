@@ -15,7 +15,7 @@ import { defer, lastValueFrom } from 'rxjs';
 
 import { AnnotationEditor } from '../query/QueryEditor';
 import { interpolate } from './interpolate';
-import { nextStep, type Query, selectsFromStore } from './query';
+import { isLegacy, nextStep, type Query, selectsFromStore } from './query';
 import { Resources } from './resources';
 import type { Settings } from './settings';
 import { ianaZone } from './timezone';
@@ -29,6 +29,7 @@ export class DataSource extends DataSourceWithBackend<Query, Settings> {
   override annotations: AnnotationSupport<Query> = {
     QueryEditor: AnnotationEditor,
     getDefaultQuery: () => ({ queryType: 'silences' }),
+    prepareQuery: ({ target }) => (target && isLegacy(target) ? { ...target, format: 'table' } : target),
   };
 
   constructor(settings: DataSourceInstanceSettings<Settings>) {

@@ -1,16 +1,9 @@
-import {
-  createDataFrame,
-  CustomVariableSupport,
-  type DataFrame,
-  type DataQueryRequest,
-  type DataQueryResponse,
-  FieldType,
-} from '@grafana/data';
+import { CustomVariableSupport, type DataFrame, type DataQueryRequest, type DataQueryResponse } from '@grafana/data';
 import { map, type Observable } from 'rxjs';
 
 import { VariableEditor } from '../query/QueryEditor';
 import type { DataSource } from './DataSource';
-import type { Query } from './query';
+import { type Query, variableQuery } from './query';
 import type { Settings } from './settings';
 
 export class Variables extends CustomVariableSupport<DataSource, Query, Query, Settings> {
@@ -21,39 +14,17 @@ export class Variables extends CustomVariableSupport<DataSource, Query, Query, S
   }
 
   override getDefaultQuery(): Partial<Query> {
-    return { queryType: 'list', of: 'datapoints' };
+    return variableQuery('');
   }
 
   query(request: DataQueryRequest<Query>): Observable<DataQueryResponse> {
-    // Grafana gives a variable's query no refId.
-    const targets = request.targets.map((query) => ({ ...query, refId: 'variable' }));
+    const targets = request.targets
+      .map(variableQuery)
+      .map((query) => (query.queryType === 'cql' ? { ...query, format: 'list' } : query));
+    // Grafana takes a frame without fields, which means no data, for a fault.
+    const filled = (frames: DataFrame[]) => frames.filter(({ fields }) => fields.length > 0);
     return this.source
       .query({ ...request, targets })
-      .pipe(map((response) => ({ ...response, data: [toOptions(response.data as DataFrame[])] })));
+      .pipe(map((response) => ({ ...response, data: filled(response.data as DataFrame[]) })));
   }
-}
-
-/** The first column holds the values, and the second, if any, their texts. Each value comes once, sorted by its text. */
-function toOptions(frames: DataFrame[]): DataFrame {
-  const texts = new Map<string, string>();
-  for (const { fields } of frames) {
-    const [values = [], labels = []] = fields.map((field): unknown[] => field.values);
-    values.forEach((value, row) => {
-      if (value != null) {
-        texts.set(spell(value), spell(labels[row] ?? value));
-      }
-    });
-  }
-  const collator = new Intl.Collator(undefined, { numeric: true });
-  const options = [...texts].sort(([, a], [, b]) => collator.compare(a, b));
-  return createDataFrame({
-    fields: [
-      { name: 'value', type: FieldType.string, values: options.map(([value]) => value) },
-      { name: 'text', type: FieldType.string, values: options.map(([, text]) => text) },
-    ],
-  });
-}
-
-function spell(value: unknown): string {
-  return typeof value === 'string' ? value : JSON.stringify(value);
 }

@@ -25,17 +25,13 @@ export function interpolate(query: Query, scope: ScopedVars): Query {
   const scalars = (value?: List) => (typeof value === 'string' ? text(value) : list(value));
 
   if (isLegacy(query)) {
-    // That plugin pastes values into the text, and its saved queries count on it.
-    const { target, query: statement, keyspace, table, valueId, alias } = query;
-    return {
-      ...query,
-      target: text(target),
-      query: text(statement),
-      keyspace: text(keyspace),
-      table: typeof table === 'string' ? text(table) : table,
-      valueId: text(valueId),
-      alias: text(alias),
-    };
+    // The back end pastes the values in, as that plugin's saved queries expect.
+    const { target, query: statement, keyspace, table, columnTime, columnValue, columnId, valueId } = query;
+    const texts = [target, statement, keyspace, table, columnTime, columnValue, columnId, valueId].filter(
+      (field) => typeof field === 'string'
+    );
+    const variables = { ...query.variables, ...variablesIn(texts.join(' '), scope) };
+    return { ...query, alias: text(query.alias), timezone: expand('$__timezone', scope)[0], variables };
   }
   return {
     ...query,
@@ -92,7 +88,7 @@ function expand(template: string, scope: ScopedVars, escape = (value: string) =>
 
 /** The values of the variables that a statement names. The back end binds them. */
 function variablesIn(cql: string, scope: ScopedVars): Record<string, string[]> {
-  const names = new Set([...cql.matchAll(/\$(?:(\w+)|\{([\w.]+))/g)].map((match) => match[1] ?? match[2]));
+  const names = new Set([...cql.matchAll(/\$(\w+)|(?:\$\{|\[\[)([\w.]+)/g)].map((match) => match[1] ?? match[2]));
   const variables: Record<string, string[]> = {};
   for (const name of names) {
     const reference = `\${${name}}`;

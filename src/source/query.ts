@@ -102,6 +102,15 @@ export function restarted({ refId, datasource, hide, key }: Query): Query {
   return { refId, datasource, hide, key };
 }
 
+/** A variable's query is empty text when it is new, and may be CQL text when the other plugin saved it. */
+export function variableQuery(saved: Query | string): Query {
+  const query = typeof saved === 'string' ? { query: saved || undefined } : saved;
+  const refId = 'variable';
+  return query.query === undefined
+    ? { refId, queryType: 'list', of: 'datapoints', ...query }
+    : { refId, query: query.query };
+}
+
 export function mappingOf(query: Query): Mapping | undefined {
   return typeof query.table === 'object' ? query.table : undefined;
 }

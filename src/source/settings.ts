@@ -32,6 +32,10 @@ export interface Settings extends DataSourceJsonData {
   deleteRole?: string;
   packAfter?: Scalar;
   authorizations?: Authorizations;
+
+  // The other Cassandra plugin's names, which hold where ours are unset.
+  useCustomTLS?: Flag;
+  allowInsecureTLS?: Flag;
 }
 
 export interface Secrets {
