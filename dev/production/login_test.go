@@ -24,6 +24,7 @@ const password = "c0rrect-horse-battery"
 
 // guarded is a node with logins, mutual TLS and guardrails, and the settings that reach it.
 type guarded struct {
+	node      *localcassandra.Node
 	plugin    *host.Plugin
 	source    host.DataSource
 	superuser *gocql.Session
@@ -34,7 +35,7 @@ func startGuarded(t *testing.T, plugin *host.Plugin) guarded {
 	t.Helper()
 	authority := newIdentity(t, nil, "authority.test")
 	client := newIdentity(t, authority, "grafana.test")
-	refused := []string{"QUORUM", "LOCAL_QUORUM", "LOCAL_ONE", "SERIAL", "LOCAL_SERIAL"}
+	refused := []string{"QUORUM", "LOCAL_QUORUM", "LOCAL_ONE", "LOCAL_SERIAL"}
 	cluster := startCluster(t, localcassandra.Options{Settings: map[string]any{
 		"authenticator":             "PasswordAuthenticator",
 		"authorizer":                "CassandraAuthorizer",
@@ -45,7 +46,7 @@ func startGuarded(t *testing.T, plugin *host.Plugin) guarded {
 		"read_consistency_levels_disallowed":      refused,
 		"write_consistency_levels_disallowed":     refused,
 	}})
-	g := guarded{plugin: plugin, client: client}
+	g := guarded{node: cluster.Nodes[0], plugin: plugin, client: client}
 	g.source = writable(cluster.Address(), map[string]any{"tls": true, "serverName": "cassandra.test", "consistency": "ALL"})
 	g.source.Secrets = map[string]string{
 		"password": password, "tlsCACert": authority.certPEM, "tlsClientCert": client.certPEM, "tlsClientKey": client.keyPEM,
@@ -159,6 +160,14 @@ func TestLoginsAndMutualTLS(t *testing.T) {
 	})
 
 	t.Run("a limit on IN lists is obeyed", func(t *testing.T) { testGuardrail(t, g) })
+
+	t.Run("a server that allows only local levels takes the defaults", func(t *testing.T) {
+		for _, guardrail := range []string{"read_consistency_levels_disallowed", "write_consistency_levels_disallowed"} {
+			_, err := g.node.Nodetool(t.Context(), "setguardrailsconfig", guardrail, "ALL,QUORUM,EACH_QUORUM,SERIAL")
+			must(t, err)
+		}
+		must(t, mainJob(t.Context(), g.as("owner", map[string]any{"consistency": ""}, nil)))
+	})
 
 	plugin.Close()
 	keyLine := strings.Split(g.client.keyPEM, "\n")[2]

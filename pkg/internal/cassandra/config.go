@@ -40,6 +40,10 @@ func (c Config) open() (*gocql.Session, error) {
 	cluster.Logger = driverLog{}
 	cluster.ProtoVersion = 4
 	cluster.Consistency = c.Consistency
+	if c.Consistency == gocql.LocalQuorum || c.Consistency == gocql.LocalOne {
+		// Guardrails judge the serial level of every write, even one without a condition.
+		cluster.SerialConsistency = gocql.LocalSerial
+	}
 	cluster.ConnectTimeout = connectTimeout
 	cluster.Timeout = c.Timeout
 	cluster.ReconnectInterval = time.Second
