@@ -97,7 +97,7 @@ func (c *Client) yieldFrom(ctx context.Context, s Statement, page *Page, yield f
 func (c *Client) fetch(ctx context.Context, s Statement, state []byte) (*Page, error) {
 	var page Page
 	err := c.send(ctx, c.reads, func(session *gocql.Session) error {
-		page.rows = session.Query(s.CQL, s.Args...).WithContext(ctx).Idempotent(true).
+		page.rows = session.Query(s.CQL+s.Comment, s.Args...).WithContext(ctx).Idempotent(true).
 			PageSize(cmp.Or(s.PageSize, DefaultPageSize)).PageState(state).Iter()
 		// An Iter shows its error only through Close, and a failed one has no columns.
 		if len(page.rows.Columns()) == 0 {

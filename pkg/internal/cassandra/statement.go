@@ -20,6 +20,9 @@ type Statement struct {
 	Partitions int
 	// Derived keeps rows that are not users' own, such as packs, out of "Rows read".
 	Derived bool
+	// Comment is sent after a SELECT and never shown. The driver remembers the
+	// markers' types by the text, so another comment has it ask for them again.
+	Comment string
 }
 
 // Bind returns the statement cql with these values.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strings"
 
@@ -55,7 +56,7 @@ func (s *Select) run(ctx context.Context, client *cassandra.Client, c collector)
 	}
 	r := reading{client: client, into: c, divisible: s.divisible}
 	var err error
-	if len(inLists(s.statement)) > 0 {
+	if len(s.statement.Args) > 0 || len(inLists(s.statement)) > 0 {
 		// Virtual tables are not in the schema, and of a missing one the statement will speak.
 		if r.schema, err = client.Columns(ctx, s.keyspace, s.table); err != nil && fault.KindOf(err) != fault.NotFound {
 			return Result{}, err
@@ -83,7 +84,8 @@ type reading struct {
 // read runs a statement, in halves if it names more partitions than the server takes at once.
 func (r *reading) read(ctx context.Context, s cassandra.Statement) error {
 	var longest inList
-	s.Partitions = 1
+	// A table that is made again with other types must not get values of the old ones.
+	s.Partitions, s.Comment = 1, fmt.Sprintf(" /* %x */", crc32.ChecksumIEEE(fmt.Append(nil, r.schema)))
 	for _, list := range inLists(s) {
 		if slices.ContainsFunc(r.schema, func(c cassandra.Column) bool { return c.Name == list.column && c.Kind == cassandra.PartitionKey }) {
 			s.Partitions *= len(list.items)
@@ -137,6 +139,8 @@ func (s *Select) explain(err error) error {
 	case says("both ORDER BY and a IN restriction"):
 		return fault.Invalid.Errorf("Cassandra cannot page a query with both ORDER BY and IN on the partition key. Remove the ORDER BY: " +
 			"format series sorts by time, and a table panel can sort. For the newest row of a series, use a latest query")
+	case says("values send got"): // the driver counts a tuple's elements as values
+		return fault.Invalid.Errorf("a variable cannot be bound as a whole tuple: give each element its own, as in ($x, $y)")
 	case cassandra.IsTooManyKeys(err):
 		return fmt.Errorf("%w Name fewer keys. Lists on the partition key are read in parts only without LIMIT, GROUP BY and functions", err)
 	case len(s.variables) > 0 && (says("no viable alternative at input '?'") || says("mismatched input '?'") || says("Cannot infer type for term ?")):

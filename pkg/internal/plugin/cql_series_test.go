@@ -90,7 +90,7 @@ func testCQLTimeColumns(t *testing.T, p plant) {
 		"uid AS at":                 "uid >= $__timeFrom AND uid <= $__timeTo",
 		"toTimestamp(uid)":          "uid >= minTimeuuid($__timeFrom) AND uid <= maxTimeuuid($__timeTo)",
 		"s AS time":                 "ms >= $__from AND ms <= $__to",
-		"ms * 1000 AS time":         "ts > $__timeFrom - 1s AND $__timeFilter(ts)",
+		"ms * 1000 AS time":         "ts > $__timeFrom - 1000 AND ts <= $__timeTo",
 		"ms * 1000 * 1000 AS time ": "$__timeFilter(day) AND $__timeFilter(ts)",
 	} {
 		want(t, p.cql("SELECT v, "+columns+" FROM clocks WHERE id = 1 AND "+condition+" ALLOW FILTERING", series),

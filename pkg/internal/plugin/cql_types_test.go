@@ -92,15 +92,16 @@ func TestCQLTypes(t *testing.T) {
 
 	p.run("each finds its row again as a variable", func(t *testing.T, p plant) {
 		for i, s := range samples {
-			// Cassandra compares only frozen collections and user types whole.
-			if s.field == data.FieldTypeNullableJSON && !strings.HasPrefix(s.cqlType, "frozen") && !strings.HasPrefix(s.cqlType, "vector") {
-				continue
+			choice := withVariables(object{"v": []any{p.cql("SELECT "+names[i]+" FROM every WHERE k = 0", object{"format": "list"})[0].At(0, 0)}})
+			statement := "SELECT id AS " + names[i] + " FROM every WHERE k = 0 AND " + names[i] + " = $v ALLOW FILTERING"
+			switch {
+			case strings.HasPrefix(s.cqlType, "frozen<tuple"):
+				p.refuses(statement, choice, "whole tuple", "($x, $y)")
+			case s.field != data.FieldTypeNullableJSON, strings.HasPrefix(s.cqlType, "frozen"), strings.HasPrefix(s.cqlType, "vector"):
+				want(t, p.cql(statement, choice), names[i], "1")
+			default: // Cassandra compares only what is frozen as a whole
+				p.refuses(statement, choice, "refused by Cassandra")
 			}
-			choice := p.cql("SELECT "+names[i]+" FROM every WHERE k = 0", object{"format": "list"})[0].At(0, 0)
-			t.Run(s.cqlType, func(t *testing.T) {
-				p := plant{p.in(t), p.name}
-				want(t, p.cql("SELECT id FROM every WHERE k = 0 AND "+names[i]+" = $v ALLOW FILTERING", withVariables(object{"v": []any{choice}})), "id", "1")
-			})
 		}
 	})
 
