@@ -60,6 +60,8 @@ func (l *layout) ofKind(kind cassandra.ColumnKind) []*column {
 
 func (c *column) quoted() string { return cassandra.Quote(c.Name) }
 
+func (c *column) isUUID() bool { return strings.HasSuffix(c.Type, "uuid") }
+
 // key is a value of one column, ready to bind.
 type key struct {
 	cassandra.Raw

@@ -48,7 +48,7 @@ func (s *Source) latestMapping(ctx context.Context, zeroRow string) (*mapping, e
 	} else if len(spec.Bucket) == 0 {
 		return nil, fault.Invalid.Errorf("a zero row is a bucket of its own: name the bucket column in bucket")
 	}
-	absent := func(name string) bool { return name != everyOther && l.find(name) == nil }
+	absent := func(name string) bool { return l.find(name) == nil }
 	spec.Bucket, spec.Where, spec.Shards = nil, map[string]loose.Strings{}, maps.Clone(spec.Shards)
 	spec.Ignore = slices.DeleteFunc(slices.Clone(spec.Ignore), absent)
 	maps.DeleteFunc(spec.Shards, func(name string, _ loose.Int) bool { return absent(name) })

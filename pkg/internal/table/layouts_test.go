@@ -123,13 +123,7 @@ func (s shape) checkProposal(t *testing.T, p plant) {
 	want := s.spec(t)
 	want.Keyspace, want.Where = p.scope.Default, got.Table.Where
 	same(t, "the proposal", got.Table, want)
-	voiced := len(got.Doubts) == len(s.doubts)
-	for _, word := range s.doubts {
-		voiced = voiced && strings.Contains(strings.Join(got.Doubts, " "), word)
-	}
-	if !voiced {
-		t.Errorf("got the doubts %q, want one for each of %q", got.Doubts, s.doubts)
-	}
+	wantDoubts(t, got, s.doubts)
 }
 
 func TestLayouts(t *testing.T) {

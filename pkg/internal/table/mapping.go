@@ -174,7 +174,7 @@ func (m *mapping) parseValues() error {
 
 func (m *mapping) checkIgnore() error {
 	for _, name := range m.spec.Ignore {
-		if _, err := m.need("ignore", name); err != nil && name != everyOther {
+		if _, err := m.need("ignore", name); err != nil {
 			return err
 		}
 	}
@@ -245,7 +245,7 @@ func (m *mapping) isLabel(c *column) bool {
 	if isTime || isBucket || isShard || slices.Contains(m.spec.Ignore, c.Name) {
 		return false
 	}
-	return m.spec.Where[c.Name] != nil || c.IsKey() && !slices.Contains(m.spec.Ignore, everyOther) && !slices.Contains(m.values, c)
+	return m.spec.Where[c.Name] != nil || c.IsKey() && !slices.Contains(m.values, c)
 }
 
 // checkSeries checks what only reading series needs.

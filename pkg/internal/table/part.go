@@ -104,8 +104,6 @@ func encodingsFor(c *column) string {
 
 var timeUUID = cassandra.ParseType("timeuuid")
 
-func (p part) isUUID() bool { return strings.HasSuffix(p.Type, "uuid") }
-
 // instantOf reads a value of an instant part.
 func (p part) instantOf(value cassandra.Raw) (int64, error) {
 	if p.Form == bucket.Epoch {

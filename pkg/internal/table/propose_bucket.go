@@ -11,7 +11,6 @@ import (
 	"zerorow/pkg/internal/bucket"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/loose"
-	"zerorow/pkg/internal/series"
 )
 
 // writerZones has one zone for each way in which clocks run today, the more populous first.
@@ -116,13 +115,21 @@ func calendarName(name string) int {
 func (p *proposer) doubtSize(chosen explanation) {
 	for _, guesses := range chosen.columns {
 		best := guesses[0]
-		others := keep(guesses[1:], func(g guess) bool { return g.misfits <= best.misfits && best.differs(g, p.rows[0].time) })
+		others := keep(guesses[1:], func(g guess) bool {
+			contrived := g.role == period && len(chosen.columns) > 1 // a month beside a year is no count of months
+			return !contrived && g.misfits <= best.misfits && best.differs(g, p.rows[0].time)
+		})
 		switch {
 		case len(others) > 0:
 			p.doubt("Bucket column %s is read as %s, but the sample also fits %s. Check every and the encoding: a wrong one loses rows.",
 				best.Name, best.describe(), some(each(others, guess.describe)))
 		case len(p.valuesOf(best.column)) == 1 && len(chosen.columns) == 1:
 			p.doubt("The sample has one value of bucket column %s, which cannot prove that it is %s. Check every and the encoding.", best.Name, best.describe())
+		case best.role == period && best.origin != "":
+			p.doubt("Bucket column %s is read as a count of periods since %s. Check that the count never starts again, as months from 0 to 11 do.", best.Name, best.origin)
+		}
+		if best.Pattern.Has(bucket.Week) {
+			p.doubt("The weeks in %s are read as those of ISO 8601. Around New Year, check whether the writer puts the week's year (YYYY) or the calendar's (yyyy).", best.Name)
 		}
 	}
 }
@@ -178,9 +185,4 @@ func some(items []string) string {
 		return strings.Join(items[:shown], ", ") + " and others"
 	}
 	return strings.Join(items, ", ")
-}
-
-// spanOf returns the times that a partition's sampled rows cover.
-func spanOf(rows []*record) series.Range {
-	return series.Range{From: slices.MinFunc(rows, byTime).time, To: slices.MaxFunc(rows, byTime).time + 1}
 }

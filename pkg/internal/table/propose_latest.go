@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -63,6 +64,12 @@ func (p *proposer) holdsLatest(ctx context.Context, client *cassandra.Client, sc
 		return false, err
 	}
 	found, err := source.Latest(ctx, series.Always)
-	newest := slices.MaxFunc(p.rows, byTime).time
-	return slices.ContainsFunc(found, func(l series.Latest) bool { return l.Time >= newest }), err
+	if err != nil || len(found) == 0 {
+		return false, err
+	}
+	// Another table of the same columns may be about something else, so its reading must be in this one too.
+	newest := slices.MaxFunc(found, func(a, b series.Latest) int { return cmp.Compare(a.Time, b.Time) })
+	history, err := source.Last(ctx, series.Range{From: newest.Time, To: newest.Time + 1})
+	return newest.Time >= slices.MaxFunc(p.rows, byTime).time &&
+		slices.ContainsFunc(history, func(l series.Latest) bool { return l.Point == newest.Point }), err
 }

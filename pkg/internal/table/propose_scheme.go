@@ -38,9 +38,8 @@ func (p *proposer) newSuspect(c *column) suspect {
 	values := withoutPlaceholders(c, p.valuesOf(c))
 	var span time.Duration
 	for _, value := range values {
-		rows := keep(p.rows, func(r *record) bool { return slices.Equal(r.cells[c], value) })
-		oldest, newest := slices.MinFunc(rows, byTime), slices.MaxFunc(rows, byTime)
-		s.ends, span = append(s.ends, oldest, newest), max(span, time.Duration(newest.time-oldest.time))
+		rows := p.rowsWith(c, value)
+		s.ends, span = append(s.ends, slices.MinFunc(rows, byTime), slices.MaxFunc(rows, byTime)), max(span, spanOf(rows))
 	}
 	s.values, s.parts = len(values), keep(spellings(c, values), func(p part) bool { return p.role < timeOfDay && !p.isUUID() })
 	if index, err := newPart(c, "index"); err == nil && len(values) > 0 && c.typ.IsInteger() {
@@ -57,8 +56,6 @@ func (p *proposer) newSuspect(c *column) suspect {
 	}
 	return s
 }
-
-func byTime(a, b *record) int { return cmp.Compare(a.time, b.time) }
 
 // sizeOf returns the length of a scheme's first period.
 func sizeOf(every string) time.Duration {

@@ -21,7 +21,11 @@ var likelyTimes = series.Range{
 func spellings(c *column, values []cassandra.Raw) []part {
 	encodings := []string{"native"}
 	if len(values) > 0 && (c.typ.IsText() || c.typ.IsInteger()) {
-		for _, e := range bucket.GuessPatterns(c.typ.Text(values[0])) {
+		text := c.typ.Text(values[0])
+		if c.typ.IsInteger() && len(text) == 1 {
+			text = "0" + text // so that April gives MM, as October does
+		}
+		for _, e := range bucket.GuessPatterns(text) {
 			encodings = append(encodings, e.String())
 		}
 	}
@@ -136,7 +140,7 @@ func (p *proposer) findTime() bool {
 		return false
 	}
 	p.spec.Time = encodingsOf(parts)
-	if p.clock.wall {
+	if p.clock.wall && !strings.HasSuffix(anchor.String(), "Z'") {
 		p.doubt("The time in %s names no zone, and is read as UTC. Set timezone if the writer used a local clock.", names(columnsOf(parts)))
 	}
 	p.dropRows(func(r *record) bool {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
@@ -140,6 +141,17 @@ func (r *record) has(c *column) bool { return !c.typ.IsNull(r.cells[c]) }
 func (s *sample) valuesOf(c *column) []cassandra.Raw {
 	filled := keep(s.rows, func(r *record) bool { return r.has(c) })
 	return distinct(each(filled, func(r *record) cassandra.Raw { return r.cells[c] }), func(v cassandra.Raw) string { return string(v) })
+}
+
+func (s *sample) rowsWith(c *column, value cassandra.Raw) []*record {
+	return keep(s.rows, func(r *record) bool { return slices.Equal(r.cells[c], value) })
+}
+
+func byTime(a, b *record) int { return cmp.Compare(a.time, b.time) }
+
+// spanOf returns how long it is from the oldest of some rows to the newest.
+func spanOf(rows []*record) time.Duration {
+	return time.Unix(0, slices.MaxFunc(rows, byTime).time).Sub(time.Unix(0, slices.MinFunc(rows, byTime).time))
 }
 
 // spread returns the least and greatest sampled value of a column of whole numbers.

@@ -187,16 +187,16 @@ var otherShapes = []shape{
 	bucketed("iso_week", "text", func(t time.Time) any {
 		year, number := t.ISOWeek()
 		return fmt.Sprintf("%d-W%02d", year, number)
-	}, "YYYY-'W'ww", `"every": "7d", "origin": "1970-01-05"`),
+	}, "YYYY-'W'ww", `"every": "7d", "origin": "1970-01-05"`, "YYYY-'W'w every", "New Year"),
 	bucketed("local_midnight", "timestamp", func(t time.Time) any { return midnight(in("America/Chicago", t)).UnixMilli() },
 		"native", `"every": "1d", "timezone": "America/Chicago"`, "timezone"),
 	bucketed("six_hours", "timestamp", func(t time.Time) any { return t.Truncate(6 * time.Hour).UnixMilli() }, "native", `"every": "6h"`),
 	bucketed("gas_day", "bigint", func(t time.Time) any { return t.Add(-90 * time.Minute).Truncate(day).Add(90 * time.Minute).Unix() },
-		"s", `"every": "1d", "origin": "1970-01-01T01:30:00"`),
+		"s", `"every": "1d", "origin": "1970-01-01T01:30:00"`, "timezone"),
 	bucketed("odd_index", "int", func(t time.Time) any { return t.Unix() / 50000 }, "index", `"every": "50000s"`),
-	bucketed("days_since_2000", "smallint", func(t time.Time) any { return int(t.Sub(at("2000-01-01")) / day) }, "index", `"every": "1d", "origin": "2000-01-01"`),
-	bucketed("months_since_0", "int", func(t time.Time) any { return t.Year()*12 + int(t.Month()) - 1 }, "index", `"every": "1mo", "origin": "0000-01-01"`),
-	bucketed("month_alone", "tinyint", func(t time.Time) any { return t.Month() }, "MM", `"every": "1mo"`),
+	bucketed("days_since_2000", "smallint", func(t time.Time) any { return int(t.Sub(at("2000-01-01")) / day) }, "index", `"every": "1d", "origin": "2000-01-01"`, "starts again"),
+	bucketed("months_since_0", "int", func(t time.Time) any { return t.Year()*12 + int(t.Month()) - 1 }, "index", `"every": "1mo", "origin": "0000-01-01"`, "starts again"),
+	bucketed("month_alone", "tinyint", func(t time.Time) any { return t.Month() }, "MM", `"every": "1mo"`, "index"),
 	{
 		name:       "bucket_in_clustering",
 		definition: `(sensor text, a int, b date, c bigint, value double, PRIMARY KEY ((sensor, a), b, c))`,

@@ -37,9 +37,6 @@ type Latest struct {
 	Bucket json.RawMessage `json:"bucket,omitempty"`
 }
 
-// everyOther in Ignore stands for the key columns that Where does not name.
-const everyOther = "*"
-
 // zeroRow returns the bucket that holds the newest rows, or nothing.
 func (s Spec) zeroRow() string {
 	var value loose.String
