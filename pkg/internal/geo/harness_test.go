@@ -11,11 +11,9 @@ import (
 
 	"zerorow/internal/localcassandra"
 	"zerorow/pkg/internal/cassandra"
-	"zerorow/pkg/internal/geo/cql2"
 	"zerorow/pkg/internal/geo/feature"
 	"zerorow/pkg/internal/geo/shape"
 	"zerorow/pkg/internal/schema"
-	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/visibility"
 )
 
@@ -93,7 +91,7 @@ func labelled(f feature.Feature, label string) feature.Feature {
 
 func where(t *testing.T, bbox, filter string) Query {
 	t.Helper()
-	return Query{must(shape.ParseArea(bbox))(t), series.Always, must(cql2.Parse(filter))(t)}
+	return must(ParseQuery(bbox, filter))(t)
 }
 
 // find returns the sorted ids that a query visits, and what the inspector would show.

@@ -25,6 +25,9 @@ const (
 // Write stores features, whose ids must differ, creating the layer if need be. Each
 // replaces the feature of its id, wherever that was. It returns how many had already expired.
 func (s *Store) Write(ctx context.Context, caller Caller, name string, features []feature.Feature) (expired int, err error) {
+	if len(features) == 0 { // they would not tell whether a new layer needs time bins
+		return 0, CheckName(name)
+	}
 	settings := defaults(name)
 	if !slices.ContainsFunc(features, func(f feature.Feature) bool { return f.Timed }) {
 		settings.TimeBin = noBins

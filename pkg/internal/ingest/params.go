@@ -57,33 +57,50 @@ var (
 	decimals   = map[string]column.Mark{"point": column.Point, "comma": column.Comma}
 )
 
-func parseParams(query url.Values, contentType string) (*params, error) {
-	p := &params{}
-	setters := map[string]func(string) error{
-		"datapoint": setText(&p.datapoint), "prefix": setText(&p.prefix), "charset": setText(&p.Charset), "series": setText(&p.Series),
-		"time": addText(&p.Time), "value": addText(&p.Value), "header": p.setHeader, "timezone": p.setTimezone,
-		"format":    setChoice(&p.Format, []string{formatJSON, formatCSV, formatInflux}),
+// setters take the value of each parameter, by its name.
+type setters map[string]func(string) error
+
+// spellingSetters are for the parameters that say how a file is spelled, whatever it holds.
+func (p *params) spellingSetters() setters {
+	return setters{
+		"charset": setText(&p.Charset), "time": addText(&p.Time), "header": p.setHeader, "timezone": p.setTimezone,
 		"delimiter": setChoice(&p.Delimiter, slices.Sorted(maps.Keys(delimiters))),
 		"decimal":   setChoice(&p.Decimal, slices.Sorted(maps.Keys(decimals))),
 		"dateOrder": setChoice(&p.DateOrder, column.DateOrders),
 		"precision": setChoice(&p.Precision, column.Precisions),
-		"force":     setFlag(&p.force), "allowFuture": setFlag(&p.allowFuture), "dryRun": setFlag(&p.dryRun),
 	}
+}
+
+func parseParams(query url.Values, contentType string) (*params, error) {
+	p := &params{}
+	known := p.spellingSetters()
+	maps.Copy(known, setters{
+		"datapoint": setText(&p.datapoint), "prefix": setText(&p.prefix), "series": setText(&p.Series), "value": addText(&p.Value),
+		"format": setChoice(&p.Format, []string{formatJSON, formatCSV, formatInflux}),
+		"force":  setFlag(&p.force), "allowFuture": setFlag(&p.allowFuture), "dryRun": setFlag(&p.dryRun),
+	})
+	if err := known.apply(query); err != nil {
+		return nil, err
+	}
+	return p, p.settleFormat(contentType)
+}
+
+func (s setters) apply(query url.Values) error {
 	for _, name := range slices.Sorted(maps.Keys(query)) {
-		set, known := setters[name]
+		set, known := s[name]
 		switch {
 		case !known:
-			return nil, fault.Invalid.Errorf("unknown parameter %.40q; there are %s", name, strings.Join(slices.Sorted(maps.Keys(setters)), ", "))
+			return fault.Invalid.Errorf("unknown parameter %.40q; there are %s", name, strings.Join(slices.Sorted(maps.Keys(s)), ", "))
 		case len(query[name]) > 1 && name != "time" && name != "value":
-			return nil, fault.Invalid.Errorf("%s is given more than once", name)
+			return fault.Invalid.Errorf("%s is given more than once", name)
 		}
 		for _, value := range query[name] {
 			if err := set(value); err != nil {
-				return nil, fault.Invalid.Errorf("%s: %w", name, err)
+				return fault.Invalid.Errorf("%s: %w", name, err)
 			}
 		}
 	}
-	return p, p.settleFormat(contentType)
+	return nil
 }
 
 func (p *params) settleFormat(contentType string) error {

@@ -57,13 +57,14 @@ func (d *DataSource) configure(ctx context.Context, instance backend.DataSourceI
 	client := cassandra.NewClient(s.connection)
 	d.keyspace = schema.New(client, s.storeKeyspace, s.replication, slices.Concat(store.Tables, geo.Tables))
 	d.engine = &query.Engine{
-		Client: client, Scope: s.scope, Features: geo.New(client, d.keyspace),
+		Client: client, Scope: s.scope,
 		MaxRows: s.maxRows, MaxSeries: s.maxSeries,
 	}
 	if s.layout == mostLayout {
 		d.engine.Store = store.NewMOST(client, d.keyspace, s.layoutZone)
 	} else {
 		d.engine.Store = store.New(client, d.keyspace, s.packAfter)
+		d.engine.Features = geo.New(client, d.keyspace)
 	}
 	backlogs.stores.Store(d.engine.Store, instance.UID)
 	return nil

@@ -26,7 +26,7 @@ type Engine struct {
 	Client   *cassandra.Client
 	Scope    cassandra.Scope
 	Store    *store.Store
-	Features *geo.Store
+	Features *geo.Store // nil for a MOST store
 
 	MaxRows, MaxSeries int
 }

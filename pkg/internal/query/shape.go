@@ -32,24 +32,32 @@ type shape struct {
 
 func (s *shape) maxHold() time.Duration { return time.Duration(s.MaxHold) }
 
-// plan reads the fields of an aggregate, for an answer of about this many subjects.
-// It leaves Hold and Gate to the caller.
-func (r *run) plan(s *shape, subjects int) (series.Plan, error) {
-	var plan series.Plan
+// aggregates returns each of those named, once.
+func (s *shape) aggregates() (aggregates []series.Aggregate, err error) {
 	for i, name := range s.Aggregate {
 		aggregate, err := series.ParseAggregate(name)
 		if err != nil {
-			return plan, err
+			return nil, err
 		}
 		if !slices.Contains(s.Aggregate[:i], name) {
-			plan.Aggregates = append(plan.Aggregates, aggregate)
+			aggregates = append(aggregates, aggregate)
 		}
+	}
+	return aggregates, nil
+}
+
+// plan reads the fields of an aggregate, for an answer of about this many subjects.
+// It leaves Hold and Gate to the caller.
+func (r *run) plan(s *shape, subjects int) (series.Plan, error) {
+	aggregates, err := s.aggregates()
+	plan := series.Plan{Aggregates: aggregates}
+	if err != nil {
+		return plan, err
 	}
 	defaultFill := "null"
 	if r.Alert {
 		defaultFill = "none"
 	}
-	var err error
 	if plan.Fill, err = series.ParseFill(cmp.Or(string(s.Fill), defaultFill)); err != nil {
 		return plan, err
 	}

@@ -8,14 +8,18 @@ import (
 	"time"
 
 	"github.com/peterstace/simplefeatures/geom"
+
+	"zerorow/pkg/internal/geo/shape"
 )
 
 // Names that mean the feature's own members. A property of the same name is reached through Prefix.
 const (
-	IDName       = "id"
-	TimeName     = "time"
-	GeometryName = "geom"
-	Prefix       = "properties."
+	IDName        = "id"
+	TimeName      = "time"
+	GeometryName  = "geom"
+	LatitudeName  = "latitude"
+	LongitudeName = "longitude"
+	Prefix        = "properties."
 )
 
 // Feature is a geometry with properties.
@@ -28,14 +32,18 @@ type Feature struct {
 	Properties Properties
 }
 
-// Value returns what a name means in a filter or a query: the id, the time as a
-// time.Time, or a property. It is nil if the feature has no such thing.
+// Value returns what a name means in a filter or a query: the id, the time as a time.Time,
+// a coordinate of its marker, or a property. It is nil if the feature has no such thing.
 func (f *Feature) Value(name string) any {
 	switch {
 	case name == IDName:
 		return f.ID
 	case name == TimeName && f.Timed:
 		return time.Unix(0, f.Time).UTC()
+	case name == LatitudeName:
+		return shape.Marker(f.Geometry).Y
+	case name == LongitudeName:
+		return shape.Marker(f.Geometry).X
 	}
 	value := f.Properties.Get(name)
 	if bare, prefixed := strings.CutPrefix(name, Prefix); value == nil && prefixed {

@@ -1,0 +1,247 @@
+package ingest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/peterstace/simplefeatures/geom"
+
+	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/geo/shape"
+	"zerorow/pkg/internal/ingest/column"
+	"zerorow/pkg/internal/ingest/sheet"
+)
+
+var errNoPosition = errors.New("no header names a latitude and a longitude, or WKT; name the columns with latitude and longitude, or with wkt")
+
+// featureTable is a table whose rows are features.
+type featureTable struct {
+	*sheet.Table
+	positionColumns
+	id, visibility *sheet.Column // nil unless named
+	time           []*sheet.Column
+	properties     []propertyColumn
+}
+
+// propertyColumn is a column that gives each feature a property.
+type propertyColumn struct {
+	*sheet.Column
+	name     string
+	booleans bool
+	numbers  *column.NumberFormat // nil unless most of its cells are numbers
+}
+
+func (ds *drafts) readCSV(text []byte) error {
+	table, err := ds.readTable(text)
+	if err != nil {
+		return err
+	}
+	t := &featureTable{Table: table}
+	if err := t.findColumns(&ds.featureParams); err != nil {
+		return err
+	}
+	cursors, cells := make([]sheet.Cursor, len(t.Columns)), make([]string, len(t.Columns))
+	for i := range cursors {
+		cursors[i] = t.Columns[i].Cursor()
+	}
+	cell := func(c *sheet.Column) string {
+		if c == nil {
+			return ""
+		}
+		return cells[c.Number-1]
+	}
+	for row, line := range t.Lines {
+		for i := range cursors {
+			cells[i] = strings.TrimSpace(cursors[i].Next())
+		}
+		d, err := t.draft(row, cell)
+		switch {
+		case err != nil:
+			return err
+		case d.Geometry.IsEmpty():
+			ds.empty++
+		default:
+			if err := ds.add(d); err != nil {
+				return fmt.Errorf("line %d: %w", line, err)
+			}
+		}
+	}
+	return nil
+}
+
+// readTable takes for the header the first row that names a position's columns.
+func (ds *drafts) readTable(text []byte) (*sheet.Table, error) {
+	s, err := sheet.Open(text, delimiters[ds.Delimiter])
+	if err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(s.Head, ds.namesPosition)
+	switch {
+	case len(s.Head) == 0:
+		return nil, errNoPosition
+	case ds.Header != nil && *ds.Header == 0:
+		return s.Table(sheet.Row{}, 1, isComment)
+	case ds.Header != nil:
+		if at = slices.IndexFunc(s.Head, func(row sheet.Row) bool { return row.Line == *ds.Header }); at < 0 {
+			return nil, fmt.Errorf("header=%d names a line that is blank, or too far down", *ds.Header)
+		}
+	case at < 0: // the columns may be named by their numbers
+		width := sheet.UsualWidth(s.Head)
+		at = slices.IndexFunc(s.Head, func(row sheet.Row) bool { return len(row.Cells) == width })
+		if slices.ContainsFunc(s.Head[at].Cells, looksLikePosition) {
+			return nil, fmt.Errorf("line %d looks like data, and no header above it names a position; "+
+				"add header=0, and give the columns' numbers, as in latitude=1&longitude=2", s.Head[at].Line)
+		}
+	}
+	header := s.Head[at]
+	if len(s.Head) == at+1 && slices.ContainsFunc(header.Cells, looksLikePosition) {
+		return nil, fmt.Errorf("line %d is the only one; if curl sent the file, use --data-binary, as -d drops line ends", header.Line)
+	}
+	ds.Header = &header.Line
+	return s.Table(header, header.Line+1, isComment)
+}
+
+var positionCell = regexp.MustCompile(`(?i)^[-+]?\d+[.,]\d+$|(point|linestring|polygon)[ zm]*\(`)
+
+func looksLikePosition(cell string) bool { return positionCell.MatchString(strings.TrimSpace(cell)) }
+
+// isComment passes a name such as #1, which comes with a position.
+func isComment(row sheet.Row) bool {
+	return strings.HasPrefix(row.Cell(0), "#") && !slices.ContainsFunc(row.Cells[1:], func(cell string) bool {
+		return looksLikePosition(cell) || column.KindOf(cell).IsNumber()
+	})
+}
+
+func (t *featureTable) findColumns(p *featureParams) (err error) {
+	if len(t.Columns) > maxProperties {
+		return fault.TooLarge.Errorf("the file has %d columns, and the limit is %d", len(t.Columns), maxProperties)
+	}
+	if t.positionColumns, err = findPosition(t.Table, p); err != nil {
+		return err
+	}
+	if t.id, err = findGiven(t.Table, "id", p.id); err != nil {
+		return err
+	}
+	if t.visibility, err = findGiven(t.Table, "visibility", p.visibility); err != nil {
+		return err
+	}
+	if t.time, err = (&layout{Table: t.Table}).findAll("time", p.Time); err != nil {
+		return err
+	}
+	for _, c := range t.time {
+		if p.zone == nil {
+			if p.zone, err = column.ZoneIn(c.Header); err != nil {
+				return fmt.Errorf("%s: %w", c, err)
+			}
+		}
+	}
+	return t.findProperties(decimals[p.Decimal])
+}
+
+// findGiven returns the column that a parameter names, or nil if it was left out.
+func findGiven(t *sheet.Table, parameter, name string) (c *sheet.Column, err error) {
+	if name != "" {
+		c, err = t.Find(parameter, name)
+	}
+	return c, err
+}
+
+func (t *featureTable) findProperties(decimal column.Mark) error {
+	named := map[string]*sheet.Column{}
+	for i := range t.Columns {
+		c := &t.Columns[i]
+		n := c.Numbers()
+		if t.holdsPosition(c) || c.Header == "" && *n == (column.Numbers{}) {
+			continue
+		}
+		p := propertyColumn{Column: c, name: cmp.Or(c.Header, t.Name(c)), booleans: n.Texts+n.Count == 0}
+		if twin := named[p.name]; twin != nil {
+			return fmt.Errorf("%s and %s have the same header; rename one", twin, c)
+		}
+		if named[p.name] = c; n.Count > n.Texts && c != t.visibility && c != t.id {
+			format, err := t.NumberFormat(c, decimal)
+			if err != nil && t.mark == 0 {
+				return err
+			} else if err != nil {
+				format.Decimal = t.mark
+			}
+			p.numbers = &column.NumberFormat{Decimal: format.Decimal} // without a unit: 14A is a bus route
+		}
+		t.properties = append(t.properties, p)
+	}
+	return nil
+}
+
+// draft reads one row. Its geometry is empty if the row has no position.
+func (t *featureTable) draft(row int, cell func(*sheet.Column) string) (draft, error) {
+	d := draft{position: int(t.Lines[row])}
+	var err error
+	if d.Geometry, err = t.geometry(row, cell); err != nil || d.Geometry.IsEmpty() {
+		return d, err
+	}
+	d.ID, d.Visibility = cell(t.id), cell(t.visibility)
+	for _, c := range t.time {
+		if cell(c) == "" {
+			return d, t.Errorf(row, c, "the time is missing")
+		}
+		d.time = strings.TrimSpace(d.time + " " + cell(c))
+	}
+	for _, p := range t.properties {
+		d.Properties = d.Properties.Append(p.name, p.value(cell(p.Column)))
+	}
+	return d, nil
+}
+
+// code matches what only looks like a number, such as a postcode or a telephone number.
+var code = regexp.MustCompile(`^(0\d|\+\d+ )`)
+
+func (p propertyColumn) value(cell string) any {
+	isTrue := strings.EqualFold(cell, "true")
+	switch {
+	case cell == "", p.numbers != nil && strings.EqualFold(cell, "NaN"):
+		return nil
+	case p.booleans && (isTrue || strings.EqualFold(cell, "false")):
+		return isTrue
+	case p.numbers == nil, code.MatchString(cell):
+		return cell
+	}
+	number, err := p.numbers.Parse(cell)
+	switch {
+	case err != nil, losesDigits(cell, number):
+		return cell
+	case math.IsNaN(number):
+		return nil
+	}
+	return number
+}
+
+func (t *featureTable) geometry(row int, cell func(*sheet.Column) string) (g geom.Geometry, err error) {
+	if t.wkt != nil {
+		if g, err = parseWKT(cell(t.wkt)); err != nil {
+			return g, t.Errorf(row, t.wkt, "%w", err)
+		}
+		return g, nil
+	}
+	var position [2]float64
+	columns := [2]*sheet.Column{t.longitude, t.latitude}
+	for i, c := range columns {
+		if position[i], err = parseDegrees(cell(c)); err != nil {
+			return g, t.Errorf(row, c, "%w", err)
+		}
+	}
+	switch missing := slices.IndexFunc(position[:], math.IsNaN); {
+	case math.IsNaN(position[0]) && math.IsNaN(position[1]):
+		return g, nil
+	case missing >= 0:
+		return g, t.Errorf(row, columns[missing], "half of the position is missing")
+	}
+	if g, err = shape.Point(position[0], position[1]); err != nil {
+		return g, fmt.Errorf("line %d: %w", t.Lines[row], err)
+	}
+	return g, nil
+}

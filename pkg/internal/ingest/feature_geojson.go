@@ -1,0 +1,253 @@
+package ingest
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"zerorow/pkg/internal/geo/feature"
+	"zerorow/pkg/internal/geo/shape"
+)
+
+// geoJSON reads collections, features and bare geometries: one, a list, or one after
+// another. It takes a collection a feature at a time, so a fault is known by its position.
+type geoJSON struct {
+	*json.Decoder
+	into *drafts
+}
+
+func (ds *drafts) readGeoJSON(body []byte) error {
+	const recordSeparator = "\x1e" // of RFC 8142
+	text := strings.TrimRight(strings.ReplaceAll(string(body), recordSeparator, " "), " \t\r\n")
+	r := geoJSON{json.NewDecoder(strings.NewReader(text)), ds}
+	var err error
+	for err == nil && strings.TrimSpace(text[r.InputOffset():]) != "" {
+		if strings.HasPrefix(strings.TrimSpace(text[r.InputOffset():]), "[") {
+			err = r.list(true)
+		} else {
+			err = r.object(true)
+		}
+	}
+	if _, malformed := errors.AsType[*json.SyntaxError](err); malformed || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return fmt.Errorf("near line %d, the JSON is malformed or cut short: %w", 1+strings.Count(text[:r.InputOffset()], "\n"), err)
+	}
+	if err != nil {
+		return err
+	}
+	// A slip in the name would otherwise make secret features public, or give each a new id.
+	for parameter, name := range map[string]string{"id": ds.id, "visibility": ds.visibility} {
+		if name != "" && !ds.met[name] && len(ds.all) > 0 {
+			return fmt.Errorf("%s=%.60s names a property that no feature has; null counts as having it", parameter, name)
+		}
+	}
+	return nil
+}
+
+func (r geoJSON) list(outermost bool) error {
+	if opening, err := r.Token(); err != nil {
+		return err
+	} else if opening != json.Delim('[') {
+		return errors.New("features must be a list")
+	}
+	for r.More() {
+		if err := r.object(outermost); err != nil {
+			return err
+		}
+	}
+	_, err := r.Token()
+	return err
+}
+
+// object reads a feature, a geometry or, if it is outermost, a collection.
+func (r geoJSON) object(outermost bool) error {
+	position, members, collection := len(r.into.all)+r.into.empty+1, map[string]json.RawMessage{}, false
+	err := eachMember(r.Decoder, func(name string) error {
+		if name == "features" && outermost {
+			collection = true
+			return r.list(false)
+		}
+		var value json.RawMessage
+		err := r.Decode(&value)
+		members[name] = value
+		return err
+	})
+	if err == nil {
+		err = checkCRS(members["crs"])
+	}
+	if err == nil && !collection {
+		err = r.add(position, members)
+	}
+	if err != nil && !collection {
+		return fmt.Errorf("feature %d: %w", position, err)
+	}
+	return err
+}
+
+func (r geoJSON) add(position int, members map[string]json.RawMessage) (err error) {
+	geometry := members["geometry"]
+	switch kind, _ := jsonProperty(members["type"]); {
+	case kind == "Feature" && geometry != nil:
+	case members["coordinates"] != nil, members["geometries"] != nil:
+		if geometry, err = json.Marshal(members); err != nil {
+			return err
+		}
+	default:
+		return errors.New(`expected GeoJSON: a "FeatureCollection" with "features", a "Feature" with "geometry", or a geometry`)
+	}
+	if string(geometry) == "null" {
+		r.into.empty++
+		return nil
+	}
+	if bytes.Contains(geometry, []byte(`"crs"`)) { // as PostGIS writes it
+		var own struct{ CRS json.RawMessage }
+		if err := errors.Join(json.Unmarshal(geometry, &own), checkCRS(own.CRS)); err != nil {
+			return err
+		}
+	}
+	d := draft{position: position}
+	if d.Geometry, err = shape.ParseGeoJSON(geometry); err != nil {
+		return err
+	}
+	if d.Properties, err = jsonProperties(members["properties"]); err != nil {
+		return fmt.Errorf("properties: %w", err)
+	}
+	for name, text := range map[string]*string{"id": &d.ID, "time": &d.time, "visibility": &d.Visibility} {
+		value, err := jsonProperty(members[name])
+		if err == nil {
+			*text, err = scalarText(value)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	if err := r.into.takeNamed(&d); err != nil {
+		return err
+	}
+	return r.into.add(d)
+}
+
+// takeNamed lets the properties that the parameters name stand in for the feature's own members.
+func (ds *drafts) takeNamed(d *draft) error {
+	var times []string
+	for name, value := range d.Properties.All() {
+		if name == "" || name != ds.id && name != ds.visibility && !slices.Contains(ds.Time, name) {
+			continue
+		}
+		if _, err := scalarText(value); err != nil {
+			return fmt.Errorf("%.80s: %w", name, err)
+		}
+		ds.met[name] = true
+	}
+	for _, name := range ds.Time {
+		part := feature.Text(d.Properties.Get(name))
+		if strings.TrimSpace(part) == "" {
+			return fmt.Errorf("the time is missing: it has no value for the property %.80q", name)
+		}
+		times = append(times, part)
+	}
+	d.time = cmp.Or(strings.Join(times, " "), d.time)
+	if ds.id != "" {
+		d.ID = cmp.Or(feature.Text(d.Properties.Get(ds.id)), d.ID)
+	}
+	if ds.visibility != "" {
+		d.Visibility = cmp.Or(feature.Text(d.Properties.Get(ds.visibility)), d.Visibility)
+	}
+	return nil
+}
+
+func scalarText(value any) (string, error) {
+	if compound, ok := value.(json.RawMessage); ok {
+		return "", fmt.Errorf("expected a text or a number, not %.40s", compound)
+	}
+	return feature.Text(value), nil
+}
+
+// eachMember reads an object. Member must take the value from the decoder.
+func eachMember(decoder *json.Decoder, member func(name string) error) error {
+	if opening, err := decoder.Token(); err != nil {
+		return err
+	} else if opening != json.Delim('{') {
+		return errors.New("expected an object")
+	}
+	for seen := map[any]bool{}; decoder.More(); {
+		name, err := decoder.Token()
+		switch {
+		case err != nil:
+			return err
+		case seen[name]:
+			return fmt.Errorf("%.80q occurs twice", name)
+		case len(seen) == maxProperties:
+			return fmt.Errorf("an object can have at most %d members", maxProperties)
+		}
+		seen[name] = true
+		if err := member(feature.Text(name)); err != nil {
+			return err
+		}
+	}
+	_, err := decoder.Token()
+	return err
+}
+
+func jsonProperties(object json.RawMessage) (properties feature.Properties, err error) {
+	if object == nil || string(object) == "null" || string(object) == "[]" { // PHP writes the last
+		return nil, nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	err = eachMember(decoder, func(name string) error {
+		var raw json.RawMessage
+		if err := decoder.Decode(&raw); err != nil {
+			return err
+		}
+		value, err := jsonProperty(raw)
+		properties = properties.Append(name, value)
+		return err
+	})
+	return properties, err
+}
+
+// jsonProperty converts a well-formed value, or none, to one of a property.
+func jsonProperty(raw json.RawMessage) (any, error) {
+	if len(raw) == 0 {
+		return nil, nil
+	}
+	switch raw[0] {
+	case '{', '[':
+		var compact bytes.Buffer
+		err := json.Compact(&compact, raw)
+		return json.RawMessage(compact.Bytes()), err
+	case '"', 't', 'f', 'n':
+		var value any
+		err := json.Unmarshal(raw, &value)
+		return value, err
+	}
+	number, err := strconv.ParseFloat(string(raw), 64)
+	if err != nil {
+		return nil, fmt.Errorf("%.40s is too large for a 64-bit number", raw)
+	}
+	if losesDigits(string(raw), number) {
+		return string(raw), nil
+	}
+	return number, nil
+}
+
+// degrees matches the names of the systems whose coordinates are WGS 84's longitude and latitude.
+var degrees = regexp.MustCompile(`(?i)\b(CRS:?84h?|4326|4979)\b`)
+
+// checkCRS refuses what the 2008 edition of GeoJSON allowed: coordinates in another system.
+func checkCRS(crs json.RawMessage) error {
+	if crs == nil || string(crs) == "null" || degrees.Match(crs) {
+		return nil
+	}
+	return otherCRS(strings.Join(strings.Fields(string(crs)), ""))
+}
+
+func otherCRS(name string) error {
+	return fmt.Errorf("the CRS is %.120s: convert the coordinates to longitude and latitude (EPSG:4326)", name)
+}

@@ -1,0 +1,61 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"zerorow/pkg/internal/geo/feature"
+	"zerorow/pkg/internal/ingest/column"
+)
+
+func (ds *drafts) readTimes() error {
+	format := column.TimeFormat{Zone: ds.zone, DateOrder: ds.DateOrder, Precision: ds.Precision, Mixed: ds.Format != formatCSV}
+	cells, tracked := make([]column.Cell, len(ds.all)), ds.track == noColumn
+	for i, d := range ds.all {
+		if cells[i].Text = d.time; ds.track != "" {
+			cells[i].Series = feature.Text(d.Properties.Get(ds.track))
+			tracked = tracked || cells[i].Series != ""
+		}
+	}
+	times, err := column.Times(slices.Values(cells), &format)
+	if bad, ok := errors.AsType[*column.Error](err); ok {
+		return ds.errAt(bad.Row, err)
+	}
+	for i, t := range times {
+		if t == column.NoTime {
+			continue
+		}
+		// Row order can place such a time only within one track.
+		if !tracked && repeats(cells[i], t, format) {
+			return ds.errAt(i, fmt.Errorf("the clocks of %s showed %.40q twice; so that row order can tell which is meant, "+
+				"name the property that tells vehicles apart with track, or add track=0 if there is only one", format.Zone, cells[i].Text))
+		}
+		ds.all[i].Time, ds.all[i].Timed = t, true
+	}
+	if ds.DateOrder, ds.Precision = format.DateOrder, format.Precision; format.Local || format.Zone != nil {
+		ds.Timezone = format.Zone.String() // which is UTC for nil
+	}
+	return err
+}
+
+// repeats reports whether a cell, which was read as t, lies in an hour that a clock change repeats.
+func repeats(cell column.Cell, t int64, format column.TimeFormat) bool {
+	if format.Zone == nil || !format.Local {
+		return false
+	}
+	const longestChange = 2 * time.Hour
+	if _, change := time.Unix(0, t).Add(-longestChange).In(format.Zone).ZoneBounds(); change.IsZero() || change.Sub(time.Unix(0, t)) > longestChange {
+		return false
+	}
+	_, err := column.Times(slices.Values([]column.Cell{cell}), &format)
+	return err == nil && format.Unfinished > 0
+}
+
+func (ds *drafts) errAt(i int, err error) error {
+	if ds.Format == formatCSV {
+		return fmt.Errorf("line %d: %w", ds.all[i].position, err)
+	}
+	return fmt.Errorf("feature %d: %w", ds.all[i].position, err)
+}

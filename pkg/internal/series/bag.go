@@ -1,0 +1,74 @@
+package series
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// Bag aggregates values that come in no order, as those of map features do.
+type Bag struct {
+	summary Summary
+	lost    float64 // to the rounding of the sum, which would otherwise depend on the order
+	values  []float64
+}
+
+// NeedsOrder reports whether a follows a series from reading to reading, which a Bag cannot.
+func (a Aggregate) NeedsOrder() bool { return a.traits&looksBack != 0 }
+
+// Ranked reports whether a needs a Bag to keep its values.
+func (a Aggregate) Ranked() bool { return a.traits&ranked != 0 }
+
+// Add takes in a value. Of several at one time, the least is first and the greatest last.
+func (b *Bag) Add(p Point, keep bool) {
+	before := b.summary
+	b.summary.absorb(&Summary{Count: 1, NonZero: int64(truth(p.Value != 0)), First: p, Last: p, Lowest: p, Highest: p, Sum: p.Value, Mean: p.Value})
+	if before.Count > 0 {
+		order := func(a, b Point) int { return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Value, b.Value)) }
+		b.summary.First = slices.MinFunc([]Point{before.First, p}, order)
+		b.summary.Last = slices.MaxFunc([]Point{before.Last, p}, order)
+	}
+	if math.Abs(before.Sum) >= math.Abs(p.Value) {
+		b.lost += (before.Sum - b.summary.Sum) + p.Value
+	} else {
+		b.lost += (p.Value - b.summary.Sum) + before.Sum
+	}
+	if keep {
+		b.values = append(b.values, p.Value)
+	}
+}
+
+func (b *Bag) tally() tally {
+	if b == nil {
+		return tally{}
+	}
+	slices.Sort(b.values)
+	t := tally{Summary: b.summary, values: b.values}
+	if !IsNull(b.lost) { // as it is once the sum overflows
+		t.Sum += b.lost
+	}
+	return t
+}
+
+// Value returns an aggregate of the values. Without any, a count is 0 and the others are null.
+func (b *Bag) Value(a Aggregate) float64 {
+	t := b.tally()
+	return a.of(&t, Fill{})
+}
+
+// Column is one of Aggregator.Finish's, for a series that was gathered in a Bag for each window with values.
+func (p Plan) Column(a Aggregate, bags map[int]*Bag) []float64 {
+	column := make([]float64, len(p.Grid.Starts))
+	var previous *Bag
+	for window := range column {
+		t := bags[window].tally()
+		if t.Count > 0 {
+			previous = bags[window]
+		} else if previous != nil {
+			t.held, t.heldSeconds = previous.summary.Last.Value, 1
+		}
+		column[window] = a.of(&t, p.Fill)
+	}
+	p.Fill.apply(p.Grid.Starts, column)
+	return column
+}
