@@ -1,0 +1,111 @@
+// Package demodata invents the demo's data, and writes it as users would: a
+// building and a fleet through Grafana's routes, and a table straight into Cassandra.
+//
+// Every value follows from its time alone, so writing a stretch again changes nothing.
+package demodata
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"iter"
+	"time"
+
+	"github.com/gocql/gocql"
+)
+
+const (
+	day  = 24 * time.Hour
+	year = 365 * day
+	// Pace is how often the running demo takes readings and positions.
+	Pace = 10 * time.Second
+)
+
+// A subject is one kind of data.
+type subject interface {
+	// prepare creates what the data needs, and returns the newest time stored, if any.
+	prepare(ctx context.Context) (newest time.Time, err error)
+	// write stores the data of these times.
+	write(ctx context.Context, times iter.Seq[time.Time], step time.Duration) error
+}
+
+// feed is a subject, and how far it has been written.
+type feed struct {
+	subject
+	title   string
+	history time.Duration // how far back the data starts
+	step    time.Duration // between the times of the history
+	live    time.Duration // between those written as they come
+	part    time.Duration // of one write
+	written time.Time
+}
+
+// Writer keeps the demo's data up to date.
+type Writer struct{ feeds []*feed }
+
+// New returns a writer to the provisioned data source of the Grafana at url, and to its cluster.
+func New(url string, cluster *gocql.Session) *Writer {
+	api := grafana{url}
+	return &Writer{[]*feed{
+		{subject: building{api}, title: "a year of a building's sensors", history: year, step: 15 * time.Minute, live: Pace, part: 30 * day},
+		{subject: weather{cluster}, title: "a year of the table demo.weather", history: year, step: time.Hour, live: time.Hour, part: 7 * day},
+		{subject: fleet{api}, title: "six hours of a fleet's positions", history: 6 * time.Hour, step: 30 * time.Second, live: Pace, part: time.Hour},
+	}}
+}
+
+// Load writes what is missing of the history up to now.
+func (w *Writer) Load(ctx context.Context, now time.Time, progress io.Writer) error {
+	for _, f := range w.feeds {
+		newest, err := f.prepare(ctx)
+		if err != nil {
+			return fmt.Errorf("preparing %s: %w", f.title, err)
+		}
+		// The last write of an earlier run may have been cut short.
+		verb, resume := "Loading", newest.Add(-f.part)
+		if f.written = now.Add(-f.history); resume.After(f.written) {
+			verb, f.written = "Updating", resume
+		}
+		fmt.Fprintf(progress, "%s %s ", verb, f.title)
+		if err := f.advance(ctx, now, progress); err != nil {
+			return err
+		}
+		fmt.Fprintln(progress, " done")
+	}
+	return nil
+}
+
+// Advance writes what has happened since the last write that succeeded.
+func (w *Writer) Advance(ctx context.Context, now time.Time) error {
+	for _, f := range w.feeds {
+		if err := f.advance(ctx, now, io.Discard); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *feed) advance(ctx context.Context, now time.Time, progress io.Writer) error {
+	const recent = 15 * time.Minute
+	for f.written.Before(now) {
+		step, end := f.live, now
+		if now.Sub(f.written) > recent {
+			step, end = f.step, f.written.Add(min(f.part, now.Sub(f.written)-recent))
+		}
+		if first := f.written.Truncate(step).Add(step); !first.After(end) {
+			if err := f.write(ctx, ticks(first, end, step), step); err != nil {
+				return fmt.Errorf("writing %s: %w", f.title, err)
+			}
+		}
+		f.written = end
+		fmt.Fprint(progress, ".")
+	}
+	return nil
+}
+
+func ticks(first, last time.Time, step time.Duration) iter.Seq[time.Time] {
+	return func(yield func(time.Time) bool) {
+		for t := first.UTC(); !t.After(last) && yield(t); {
+			t = t.Add(step)
+		}
+	}
+}

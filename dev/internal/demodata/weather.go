@@ -1,0 +1,55 @@
+package demodata
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"github.com/gocql/gocql"
+)
+
+var weatherSchema = []string{
+	`CREATE KEYSPACE IF NOT EXISTS demo WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1}`,
+	`CREATE TABLE IF NOT EXISTS demo.weather (
+		station text, month int, time timestamp, temperature double, humidity double, wind double,
+		PRIMARY KEY ((station, month), time)
+	) WITH CLUSTERING ORDER BY (time DESC)`,
+}
+
+var stations = []struct {
+	name           string
+	warmth, breeze float64
+}{{"airport", -0.5, 5}, {"city", 1.5, 2.5}, {"summit", -9, 9}}
+
+// weather stands for a table that another program writes.
+type weather struct{ cluster *gocql.Session }
+
+func monthOf(t time.Time) int { return t.Year()*100 + int(t.Month()) }
+
+func (w weather) prepare(ctx context.Context) (newest time.Time, err error) {
+	for _, statement := range weatherSchema {
+		if err := w.cluster.Query(statement).WithContext(ctx).Exec(); err != nil {
+			return newest, err
+		}
+	}
+	err = w.cluster.Query(`SELECT max(time) FROM demo.weather`).WithContext(ctx).Scan(&newest)
+	return newest, err
+}
+
+func (w weather) write(ctx context.Context, times iter.Seq[time.Time], _ time.Duration) error {
+	for i, station := range stations {
+		seed := uint64(40 + i)
+		batch := w.cluster.NewBatch(gocql.UnloggedBatch).WithContext(ctx)
+		for t := range times {
+			batch.Query(`INSERT INTO demo.weather (station, month, time, temperature, humidity, wind) VALUES (?, ?, ?, ?, ?, ?)`,
+				station.name, monthOf(t), t,
+				round(outdoors(t)+station.warmth+drift(seed, t, 7*time.Hour), 1),
+				round(68-8*summer(t)-10*afternoon(t)+12*drift(seed, t, 2*day), 0),
+				round(station.breeze*(1+0.6*drift(43, t, day)+0.3*drift(seed, t, 2*time.Hour)), 1))
+		}
+		if err := w.cluster.ExecuteBatch(batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
