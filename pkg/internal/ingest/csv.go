@@ -69,11 +69,7 @@ func (in *intake) readTable(text []byte) (*sheet.Table, error) {
 		return nil, err
 	}
 	in.report.Read.Header = &header.Line
-	for name, delimiter := range delimiters {
-		if delimiter == s.Delimiter {
-			in.report.Read.Delimiter = name
-		}
-	}
+	in.report.Read.Delimiter = delimiterName(s.Delimiter)
 	table, err := s.Table(header, first, func(row sheet.Row) bool {
 		reason := h.remark(row)
 		if reason != "" {

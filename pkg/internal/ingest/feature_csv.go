@@ -26,6 +26,7 @@ type featureTable struct {
 	id, visibility *sheet.Column // nil unless named
 	time           []*sheet.Column
 	properties     []propertyColumn
+	marks          column.Mark // that the properties were read with
 }
 
 // propertyColumn is a column that gives each feature a property.
@@ -80,6 +81,7 @@ func (ds *drafts) readTable(text []byte) (*sheet.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	ds.Delimiter = delimiterName(s.Delimiter)
 	at := slices.IndexFunc(s.Head, ds.namesPosition)
 	switch {
 	case len(s.Head) == 0:
@@ -140,7 +142,13 @@ func (t *featureTable) findColumns(p *featureParams) (err error) {
 			}
 		}
 	}
-	return t.findProperties(decimals[p.Decimal])
+	if err := t.findProperties(decimals[p.Decimal]); err != nil {
+		return err
+	}
+	if t.marks == column.Point || t.marks == column.Comma {
+		p.Decimal = t.marks.String()
+	}
+	return nil
 }
 
 // findGiven returns the column that a parameter names, or nil if it was left out.
@@ -169,6 +177,9 @@ func (t *featureTable) findProperties(decimal column.Mark) error {
 				return err
 			} else if err != nil {
 				format.Decimal = t.mark
+			}
+			if format.Decimal != column.Either {
+				t.marks |= format.Decimal
 			}
 			p.numbers = &column.NumberFormat{Decimal: format.Decimal} // without a unit: 14A is a bus route
 		}

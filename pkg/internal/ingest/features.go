@@ -35,6 +35,7 @@ type FeatureBody struct {
 	Empty    int  `json:"empty,omitempty"`
 	Replaced int  `json:"replaced,omitempty"`
 	Read     Read `json:"read"`
+	DryRun   bool `json:"dryRun,omitempty"`
 }
 
 // featureParams is the query string of POST features. Its texts name properties or columns.
@@ -91,7 +92,7 @@ func Features(body []byte, contentType string, query url.Values) (*FeatureBody, 
 func (p *featureParams) parse(query url.Values, contentType string) error {
 	known := p.spellingSetters()
 	maps.Copy(known, setters{
-		"layer": setText(new("")), "format": setChoice(&p.Format, []string{formatGeoJSON, formatJSON, formatCSV}),
+		"layer": setText(new("")), "dryRun": setFlag(&p.dryRun), "format": setChoice(&p.Format, []string{formatGeoJSON, formatJSON, formatCSV}),
 		"id": setText(&p.id), "visibility": setText(&p.visibility), "track": setText(&p.track),
 		"latitude": setText(&p.latitude), "longitude": setText(&p.longitude), "wkt": setText(&p.wkt),
 	})
@@ -134,7 +135,7 @@ func (ds *drafts) add(d draft) error {
 
 // finish gives each feature an id, and keeps the last of those that share one.
 func (ds *drafts) finish() *FeatureBody {
-	body := &FeatureBody{Empty: ds.empty, Read: ds.Read, Features: make([]feature.Feature, 0, len(ds.all))}
+	body := &FeatureBody{Empty: ds.empty, Read: ds.Read, DryRun: ds.dryRun, Features: make([]feature.Feature, 0, len(ds.all))}
 	taken := make(map[string]bool, len(ds.all))
 	for _, d := range slices.Backward(ds.all) {
 		if d.ID == "" {

@@ -57,6 +57,15 @@ var (
 	decimals   = map[string]column.Mark{"point": column.Point, "comma": column.Comma}
 )
 
+func delimiterName(delimiter rune) string {
+	for name, known := range delimiters {
+		if known == delimiter {
+			return name
+		}
+	}
+	return ""
+}
+
 // setters take the value of each parameter, by its name.
 type setters map[string]func(string) error
 

@@ -24,9 +24,9 @@ const maxGeoJSON = 64 << 20
 // featureCall is a call to a route about layers.
 type featureCall struct {
 	*call
-	store   *geo.Store
-	caller  geo.Caller
-	maxRows int
+	source *DataSource
+	store  *geo.Store
+	caller geo.Caller
 }
 
 func (d *DataSource) featureRoutes() []route {
@@ -37,7 +37,7 @@ func (d *DataSource) featureRoutes() []route {
 				return nil, err
 			}
 			caller := geo.Caller{Clearance: c.caller.Clearance, MayDelete: c.caller.MayDelete, Now: time.Now()}
-			return handle(featureCall{c, store, caller, d.engine.MaxRows})
+			return handle(featureCall{c, d, store, caller})
 		}
 	}
 	return []route{
@@ -71,6 +71,12 @@ func (c featureCall) deleteLayer() (any, error) {
 	return map[string]string{"deleted": name}, c.store.DeleteLayer(c.ctx, c.caller, name)
 }
 
+type featuresAnswer struct {
+	Stored  int `json:"stored"`
+	Expired int `json:"expired,omitempty"`
+	*ingest.FeatureBody
+}
+
 func (c featureCall) postFeatures() (any, error) {
 	name, err := c.required("layer")
 	if err != nil {
@@ -84,12 +90,16 @@ func (c featureCall) postFeatures() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	expired, err := c.store.Write(c.ctx, c.caller, name, body.Features)
-	return struct {
-		Stored  int `json:"stored"`
-		Expired int `json:"expired,omitempty"`
-		*ingest.FeatureBody
-	}{len(body.Features) - expired, expired, body}, err
+	answer := featuresAnswer{Stored: len(body.Features), FeatureBody: body}
+	if body.DryRun {
+		return answer, geo.CheckName(name)
+	}
+	if answer.Expired, err = c.store.Write(c.ctx, c.caller, name, body.Features); err != nil {
+		return nil, err
+	}
+	answer.Stored -= answer.Expired
+	c.source.meter.stored("features", answer.Stored)
+	return answer, nil
 }
 
 // layer returns the layer that the call names. It refuses any parameter but the
@@ -151,7 +161,8 @@ type exportedFeature struct {
 var errLimit = errors.New("the limit is reached")
 
 func (c featureCall) getFeatures() (any, error) {
-	limit, err := c.limit(c.maxRows + 1)
+	maxRows := c.source.engine.MaxRows
+	limit, err := c.limit(maxRows + 1)
 	if err != nil {
 		return nil, err
 	}
@@ -166,8 +177,8 @@ func (c featureCall) getFeatures() (any, error) {
 			return errLimit
 		}
 		encoded, err := f.MarshalJSON()
-		if size += len(encoded); size > maxGeoJSON || len(features) == c.maxRows {
-			return fault.TooLarge.Errorf("the answer has more than %d features (maxRows) or %d MiB: narrow it with bbox, filter, from and to, or give a lower limit", c.maxRows, maxGeoJSON>>20)
+		if size += len(encoded); size > maxGeoJSON || len(features) == maxRows {
+			return fault.TooLarge.Errorf("the answer has more than %d features (maxRows) or %d MiB: narrow it with bbox, filter, from and to, or give a lower limit", maxRows, maxGeoJSON>>20)
 		}
 		features = append(features, exportedFeature{f.Time, f.ID, encoded})
 		return err
