@@ -74,6 +74,7 @@ func (p plant) refuses(statement string, fields object, phrases ...string) {
 func withVariables(values object) object { return object{"variables": values} }
 
 func TestCQL(t *testing.T) {
+	t.Parallel()
 	p := openPlant(t,
 		`CREATE TABLE KS.climate (site text, month text, ts timestamp, temp double, humidity int, note map<text, int>,
 			PRIMARY KEY ((site, month), ts)) WITH CLUSTERING ORDER BY (ts DESC)`,

@@ -66,6 +66,7 @@ func sampleValues(t *testing.T) []sampleValue {
 }
 
 func TestCQLTypes(t *testing.T) {
+	t.Parallel()
 	samples := sampleValues(t)
 	var names, definitions, literals, cells []string
 	for i, s := range samples {
