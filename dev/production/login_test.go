@@ -201,11 +201,14 @@ func testGuardrail(t *testing.T, g guarded) {
 	}
 	table := `{"table": {"keyspace": "plant", "name": "samples", "time": {"time": "native"}, "bucket": {"month": "yyyyMM"},
 		"every": "1mo", "values": ["value"], "where": {"sensor": [` + strings.Join(names, ",") + `]}}}`
+	cql := `{"queryType": "cql", "format": "series", "variables": {"sensor": [` + strings.Join(names, ",") + `]},
+		"cql": "SELECT sensor, time, value FROM plant.samples WHERE sensor IN ($sensor) AND month IN ($__buckets(1mo, yyyyMM))"}`
 	for query, want := range map[string][]reading{
 		`{"datapoints": ["s*"]}`: all,
 		`{"datapoints": ["s*"], "aggregate": "max", "window": "1mo"}`: all,
 		`{"queryType": "latest", "datapoints": ["s*"]}`:               newest,
 		table: all,
+		cql:   all,
 	} {
 		must(t, expect(t.Context(), g.as("owner", map[string]any{"packAfter": "off"}, nil), query, want))
 	}

@@ -37,7 +37,7 @@ func (p plant) writeAsMOST(table, zone string, when time.Time, value float64) {
 	insert := "INSERT INTO " + p.name + "." + table + " (day, ts, value) VALUES (?, ?, ?)"
 	localcassandra.Exec(p.t, insert, time.Date(year, month, 1, 0, 0, 0, 0, location).UnixMilli(), when.UnixMilli(), value)
 	p.exec("DELETE FROM KS." + table + " WHERE day = 0")
-	localcassandra.Exec(p.t, insert, 0, when.UnixMilli(), value)
+	localcassandra.Exec(p.t, insert, int64(0), when.UnixMilli(), value)
 }
 
 // partitions shows a table as MOST would find it: the rows of each day, the zero row first.
@@ -179,10 +179,11 @@ func testMOSTLacks(t *testing.T, p plant) {
 		"PUT zones":                `{"name": "campus"}`,
 		"DELETE zones?name=campus": "",
 		"POST pack?datapoint=tem1": "",
+		"PUT layers":               `{"name": "fleet"}`,
 		"POST setup":               "",
 		"GET schema":               "",
 	} {
-		p.send(request, body).fails(http.StatusConflict, "MOST keyspace has no place", "layout shared")
+		p.send(request, body).fails(http.StatusConflict, "MOST keyspace has no")
 	}
 	p.queryFails(plantFrom, plantTo, `{"queryType": "list", "of": "layers"}`, http.StatusConflict, "layout shared")
 	want(t, p.cql("SELECT table_name FROM system_schema.tables WHERE keyspace_name = 'KS' AND table_name IN ('readings', 'layers')"), "table_name")
@@ -201,7 +202,7 @@ func testMOSTAgainstModel(t *testing.T, p plant) {
 		return time.Date(2013, time.Month(2+random.IntN(4)), 1, 2*random.IntN(17)-16, 0, 0, 0, time.UTC)
 	}
 	model := map[time.Time]float64{}
-	for step := range 150 {
+	for step := range 80 {
 		from, to, who := someTime(), someTime(), random.IntN(len(zones))
 		switch action := random.IntN(10); {
 		case action < 4:

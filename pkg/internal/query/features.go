@@ -49,7 +49,7 @@ var featureFormats = map[string]func(*featureRun, context.Context) (data.Frames,
 // FeatureStore returns the store's layers, or says why it has none.
 func (e *Engine) FeatureStore() (*geo.Store, error) {
 	if e.Features == nil {
-		return nil, fault.Invalid.Errorf("a MOST store has no map layers: use a data source whose layout is shared")
+		return nil, fault.Conflict.Errorf("a MOST keyspace has no place for map layers: that takes a data source with layout shared")
 	}
 	return e.Features, nil
 }

@@ -10,6 +10,8 @@ import (
 
 const (
 	zeroBucket = 0
+	// The driver binds this type both as our int and as the timestamp of a MOST table.
+	zeroKey int64 = zeroBucket
 	// Only a steady stream of writes keeps the zero row and the rows apart for
 	// this many rounds, and those writes keep the zero row right themselves.
 	maxSettleRounds = 8
@@ -25,14 +27,14 @@ type zeroRow struct {
 }
 
 func (z zeroRow) read(ctx context.Context) (*series.Point, error) {
-	return z.last(ctx, zeroBucket, z.datapoint.retained())
+	return z.last(ctx, zeroKey, z.datapoint.retained())
 }
 
 // replacement inserts p and deletes everything older. As one single-partition
 // batch it is atomic, so that a reader never finds the zero row empty.
 func (z zeroRow) replacement(p series.Point) []cassandra.Statement {
-	return append(z.inserts(z.datapoint, zeroBucket, series.Batch{Times: []int64{p.Time}, Values: []float64{p.Value}}),
-		z.within("DELETE", zeroBucket, series.Range{From: series.MinTime, To: p.Time}))
+	return append(z.inserts(z.datapoint, zeroKey, series.Batch{Times: []int64{p.Time}, Values: []float64{p.Value}}),
+		z.within("DELETE", zeroKey, series.Range{From: series.MinTime, To: p.Time}))
 }
 
 // advance offers p, whose row was acknowledged at stamp. Sharing that stamp
@@ -55,7 +57,7 @@ func (z zeroRow) forget(ctx context.Context, stamp cassandra.Stamp, span series.
 	if err := z.settle(ctx); err != nil {
 		return err
 	}
-	if err := z.delete(ctx, stamp, cassandra.KeyList{zeroBucket}, span); err != nil {
+	if err := z.delete(ctx, stamp, cassandra.KeyList{zeroKey}, span); err != nil {
 		return err
 	}
 	return z.settle(ctx)
@@ -81,7 +83,7 @@ func (z zeroRow) settle(ctx context.Context) error {
 		}
 		if current != nil && current.Time >= deleted.From {
 			deleted.To = current.Time + 1
-			repair = append(repair, z.within("DELETE", zeroBucket, deleted))
+			repair = append(repair, z.within("DELETE", zeroKey, deleted))
 		}
 		if err := z.client.Write(ctx, cassandra.NextStamp(), repair...); err != nil {
 			return err
