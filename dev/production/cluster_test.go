@@ -39,7 +39,11 @@ func TestThreeNodes(t *testing.T) {
 	}
 
 	chapter("without replication no store is made", func(t *testing.T) {
-		wantMention(t, post(t.Context(), load.caller(0).Plugin.Admin(writable(cluster.Address(), nil)), "temp", monthly), "replication")
+		undecided := load.caller(0).Plugin.Admin(writable(cluster.Address(), nil))
+		wantMention(t, post(t.Context(), undecided, "temp", monthly), "set replication")
+		if result, err := undecided.Health(t.Context()); err != nil || !strings.Contains(result.Message, "set replication") {
+			t.Errorf("Save & test: got %v and %v, want it to ask for replication", result, err)
+		}
 	})
 
 	chapter("two processes run setup at once", func(t *testing.T) {
@@ -108,7 +112,9 @@ func TestThreeNodes(t *testing.T) {
 		var all errgroup.Group
 		for i := range 2 {
 			all.Go(func() error { return wantTooFewReplicas(post(ctx, load.caller(i), "temp", monthly)) })
-			all.Go(func() error { return wantTooFewReplicas(readBack(ctx, load.caller(i))) })
+			for _, query := range []string{`{"datapoints": ["temp"]}`, `{"queryType": "latest", "datapoints": ["temp"]}`} {
+				all.Go(func() error { return wantTooFewReplicas(expect(ctx, load.caller(i), query, nil)) })
+			}
 		}
 		must(t, all.Wait())
 	})

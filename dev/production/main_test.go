@@ -65,6 +65,9 @@ func launch(t *testing.T, options host.Options) *host.Plugin {
 	if options.Command == nil {
 		options.Command = []string{binary}
 	}
+	if options.Log == nil {
+		options.Log = t.Output()
+	}
 	plugin, err := host.Launch(t.Context(), options)
 	must(t, err)
 	t.Cleanup(plugin.Close)

@@ -32,6 +32,7 @@ type workload struct {
 	stored   map[string]map[int64]float64
 	rounds   [writers]int
 	failures []error
+	slowest  time.Duration
 }
 
 func newWorkload(callers ...host.Caller) *workload {
@@ -78,7 +79,7 @@ func (w *workload) acknowledged(datapoint string) (readings []reading) {
 // during keeps up the load around a fault, and returns the requests that failed.
 func (w *workload) during(t *testing.T, fault func()) []error {
 	t.Helper()
-	w.failures = nil
+	w.failures, w.slowest = nil, 0
 	func() {
 		running, stop := context.WithCancel(t.Context())
 		var group sync.WaitGroup
@@ -87,7 +88,12 @@ func (w *workload) during(t *testing.T, fault func()) []error {
 		for writer := range writers {
 			group.Go(func() {
 				for running.Err() == nil {
+					began := time.Now()
 					w.round(t, writer)
+					w.mu.Lock()
+					w.slowest = max(w.slowest, time.Since(began))
+					w.mu.Unlock()
+					time.Sleep(50 * time.Millisecond) // leaves a returning node some processor time
 				}
 			})
 		}
@@ -95,6 +101,7 @@ func (w *workload) during(t *testing.T, fault func()) []error {
 		fault()
 		w.awaitProgress(t)
 	}()
+	t.Logf("%v rounds so far; the slowest took %s", w.rounds, w.slowest.Round(time.Millisecond))
 	return w.failures
 }
 

@@ -61,6 +61,9 @@ func tooFewAnswers(level gocql.Consistency, needed, answered int, err error) err
 
 // attemptsFor returns how often in all to try a request that fails with err.
 func attemptsFor(err error) int {
+	if IsMissing(err) {
+		return 3 // another node may have heard of a new table
+	}
 	if fault.KindOf(Explain(err)) != fault.Unavailable {
 		return 1
 	}
@@ -121,7 +124,9 @@ func refusedWith(err error, phrases ...string) bool {
 }
 
 // IsMissing reports whether err says that a keyspace or table does not exist.
-func IsMissing(err error) bool { return refusedWith(err, "does not exist", "unconfigured table") }
+func IsMissing(err error) bool {
+	return refusedWith(err, "does not exist", "doesn't exist", "unconfigured table")
+}
 
 // IsTooManyKeys reports whether a guardrail refused a statement for its IN lists.
 func IsTooManyKeys(err error) bool {

@@ -30,11 +30,28 @@ func NextStamp() Stamp {
 // ErrReadOnly refuses a write on a data source that does not allow them.
 var ErrReadOnly = fault.Forbidden.Errorf("this data source is read-only: turn on allowWrites in its settings")
 
+// schemaLag is how long a node may take to hear of a keyspace or table that was made through another.
+const schemaLag = 10 * time.Second
+
+// change waits out a missing table. The plugin writes only to tables that it has seen,
+// so their absence is no fault of the request, which must be safe to send again.
 func (c *Client) change(ctx context.Context, request func(*gocql.Session) error) error {
 	if !c.config.AllowWrites {
 		return ErrReadOnly
 	}
-	return c.send(ctx, c.writes, request)
+	patience, cancel := context.WithTimeout(ctx, schemaLag)
+	defer cancel()
+	for {
+		err := c.send(ctx, c.writes, request)
+		if !IsMissing(err) {
+			return err
+		}
+		select {
+		case <-patience.Done():
+			return fault.Unavailable.Errorf("the table was just dropped, or the nodes disagree on the schema: %w", err)
+		case <-time.After(200 * time.Millisecond):
+		}
+	}
 }
 
 // Write applies statements at one stamp, which makes them safe to retry.
