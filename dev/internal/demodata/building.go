@@ -128,9 +128,9 @@ func (s sensor) reports(t time.Time, step, age time.Duration) bool {
 }
 
 func (s sensor) datapoint() object {
-	d := object{"name": s.name, "type": s.kind, "unit": s.unit, "description": s.description, "zone": "campus/a"}
-	if !s.onChange {
-		d["watchdog"] = "30m"
+	d := object{"name": s.name, "type": s.kind, "unit": s.unit, "description": s.description, "zone": "campus/a", "watchdog": "30m"}
+	if s.onChange {
+		d["watchdog"] = "2d"
 	}
 	if path := strings.Split(s.name, "/"); len(path) == 3 {
 		d["zone"], d["tags"] = "campus/a/"+path[0], object{"floor": strings.TrimPrefix(path[0], "floor"), "room": path[1]}
