@@ -1,20 +1,18 @@
 package ingest
 
 import (
+	"bytes"
 	"cmp"
-	"iter"
 	"math"
 	"strings"
-	"time"
 
-	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/ingest/column"
 	"zerorow/pkg/internal/ingest/sheet"
 )
 
 // readCSV finds the table in a file, then its columns, then how each is spelled.
 func (in *intake) readCSV(text []byte) error {
-	table, err := in.readTable(text)
+	table, notes, err := in.readTable(text)
 	if err != nil || len(table.Lines) == 0 {
 		return err
 	}
@@ -22,12 +20,12 @@ func (in *intake) readCSV(text []byte) error {
 	if err != nil {
 		return err
 	}
-	times, err := in.readTimeColumns(l)
+	times, err := in.readTimeColumns(l, notes)
 	if err != nil {
 		return err
 	}
-	if l.series == nil && in.Series != noColumn {
-		if err := l.checkUnmixed(times, in.Value != nil); err != nil {
+	if !in.oneSensor() {
+		if err := l.checkUnmixed(times); err != nil {
 			return err
 		}
 	}
@@ -52,21 +50,18 @@ func (in *intake) readCSV(text []byte) error {
 	return nil
 }
 
-func (in *intake) readTable(text []byte) (*sheet.Table, error) {
+func (in *intake) readTable(text []byte) (*sheet.Table, notes, error) {
 	s, err := sheet.Open(text, delimiters[in.Delimiter])
 	if err != nil {
-		return nil, err
-	}
-	switch {
-	case len(s.Head) == 0:
-		return nil, fault.Invalid.Errorf("the body is empty")
-	case sheet.UsualWidth(s.Head) < 2 && s.Head[len(s.Head)-1].Width() < 2 && newHead(s.Head).time < 0:
-		return nil, fault.Invalid.Errorf("line %d has only one cell; CSV needs a time and a value, parted by a comma, a semicolon or a tab", s.Head[len(s.Head)-1].Line)
+		return nil, notes{}, err
 	}
 	h := newHead(s.Head)
+	if err := h.check(); err != nil {
+		return nil, notes{}, err
+	}
 	header, first, err := h.split(in.Header)
 	if err != nil {
-		return nil, err
+		return nil, notes{}, err
 	}
 	in.report.Read.Header = &header.Line
 	in.report.Read.Delimiter = delimiterName(s.Delimiter)
@@ -77,96 +72,92 @@ func (in *intake) readTable(text []byte) (*sheet.Table, error) {
 		}
 		return reason != ""
 	})
-	if err == nil && len(table.Lines) == 0 && (len(s.Head) > 1 || !timeWord.MatchString(strings.Join(header.Cells, " ")) || strings.Contains(string(text), ":")) {
-		return nil, fault.Invalid.Errorf("line %d: no row holds a time and a number; if curl sent the file, use --data-binary, as -d drops line ends", s.Head[len(s.Head)-1].Line)
+	headerAlone := len(s.Head) == 1 && timeWord.Match(text) && !bytes.Contains(text, []byte(":"))
+	if err == nil && len(table.Lines) == 0 && !headerAlone {
+		err = h.errNoData()
 	}
-	return table, err
+	return table, h.notes(header.Line, first), err
 }
 
-func (in *intake) readTimeColumns(l *layout) ([]int64, error) {
-	zone := in.zone
-	for _, c := range l.time {
-		if zone == nil {
-			var err error
-			if zone, err = column.ZoneIn(c.Header); err != nil {
-				return nil, fault.Invalid.Errorf("%s: %w", c, err)
-			}
-		}
+func (in *intake) readTimeColumns(l *layout, n notes) ([]int64, error) {
+	format := column.TimeFormat{Zone: in.zone, StatedOrder: column.OrderIn(n.about(l.time[0]))}
+	var doubt error
+	if format.Zone == nil {
+		format.Zone, doubt = n.zone(l.time)
 	}
-	times, bad, err := in.readTimes(l.timeCells(zone), column.TimeFormat{Zone: zone})
+	times, bad, err := in.readTimes(l.timeCells(format.Zone != nil), &format)
+	if format.Local && doubt != nil {
+		return nil, doubt
+	}
 	if err != nil {
 		return nil, l.Errorf(bad, l.time[0], "%w", err)
 	}
 	return times, nil
 }
 
-// timeCells yields each row's time as one text.
-func (l *layout) timeCells(zone *time.Location) iter.Seq[column.Cell] {
-	return func(yield func(column.Cell) bool) {
-		var cursors []sheet.Cursor
-		for _, c := range l.time {
-			cursors = append(cursors, c.Cursor())
-		}
-		var names sheet.Cursor
-		named := l.series != nil && zone != nil
-		if named {
-			names = l.series.Cursor()
-		}
-		for range l.Lines {
-			cell := column.Cell{Text: cursors[0].Next()}
-			for i := 1; i < len(cursors); i++ {
-				part := cursors[i].Next()
-				if strings.TrimSpace(part) == "" && strings.TrimSpace(cell.Text) != "" {
-					part = "(empty)" // which is refused, where the date alone would pass for midnight
-				}
-				cell.Text += " " + part
-			}
-			if named {
-				cell.Series = names.Next()
-			}
-			if !yield(cell) {
-				return
-			}
-		}
+func cursorsOf(columns []*sheet.Column) []sheet.Cursor {
+	cursors := make([]sheet.Cursor, len(columns))
+	for i, c := range columns {
+		cursors[i] = c.Cursor()
 	}
+	return cursors
 }
 
-// readValues reads one column. Its datapoint is name, after the row's cell in the series column if there is one.
-func (in *intake) readValues(l *layout, c *sheet.Column, format column.NumberFormat, name string, times []int64) error {
-	var names sheet.Cursor
-	if l.series != nil {
-		if names = l.series.Cursor(); name != "" {
-			name = "." + name
+// nextName returns the next row's datapoint from the series columns, or nothing if a part of it is missing.
+func nextName(cursors []sheet.Cursor) (name string) {
+	for i := range cursors {
+		switch part := nameIn(cursors[i].Next()); {
+		case i == 0 || part == "":
+			name = part
+		case name != "":
+			name += "." + part
 		}
 	}
-	unit := cmp.Or(format.Unit, column.UnitIn(c.Header))
+	return name
+}
+
+// readValues reads one column. Its datapoint is name, after the row's own name if the table has series columns.
+func (in *intake) readValues(l *layout, c *sheet.Column, format column.NumberFormat, name string, times []int64) error {
+	if l.series != nil && name != "" {
+		name = "." + name
+	}
+	names, units, unit := cursorsOf(l.series), l.units(), cmp.Or(format.Unit, column.UnitIn(c.Header))
+	var unitCells sheet.Cursor
+	if units != nil {
+		unitCells = units.Cursor()
+	}
 	var s *Series
 	owner := ""
 	for row, cell := range c.Cells() {
-		if l.series != nil {
-			if next := nameIn(names.Next()); next != owner {
-				s, owner = nil, next
-			}
+		if next := nextName(names); next != owner {
+			s, owner = nil, next
+		}
+		if units != nil {
+			unit = strings.TrimSpace(unitCells.Next())
 		}
 		value, err := format.Parse(cell)
-		switch {
+		switch nameless := l.series != nil && owner == ""; {
 		case err != nil:
 			return l.Errorf(row, c, "%w", err)
-		case math.IsNaN(value) && (times[row] == column.NoTime || l.series != nil && owner == ""):
+		case math.IsNaN(value):
 			in.report.Empty++
 			continue
 		case times[row] == column.NoTime:
 			return l.Errorf(row, l.time[0], "the time is missing")
-		case l.series != nil && owner == "":
-			return l.Errorf(row, l.series, "the datapoint's name is missing")
+		case nameless:
+			return l.Errorf(row, l.series[0], "the datapoint's name is missing")
 		case len(owner)+len(name) > maxName:
-			return l.Errorf(row, cmp.Or(l.series, c), "the datapoint's name is over %d bytes", maxName)
+			return l.Errorf(row, cmp.Or(first(l.series), c), "the datapoint's name is over %d bytes", maxName)
 		}
 		if s == nil {
 			if s, err = in.series(owner + name); err != nil {
 				return err
 			}
-			s.Unit = unit
+		}
+		if s.Unit == "" {
+			s.Unit = strings.Clone(unit)
+		} else if unit != "" && unit != s.Unit {
+			return l.Errorf(row, units, "%.20q follows %.20q, and a datapoint has one unit; convert the values, or add series=%s", unit, s.Unit, l.Name(units))
 		}
 		if err := in.add(s, times[row], value); err != nil {
 			return err
@@ -176,19 +167,14 @@ func (in *intake) readValues(l *layout, c *sheet.Column, format column.NumberFor
 }
 
 func (in *intake) reportLayout(l *layout, marks column.Mark) {
-	names := func(columns []*sheet.Column) (names []string) {
-		for _, c := range columns {
-			names = append(names, l.Name(c))
-		}
-		return names
-	}
 	read := &in.report.Read
-	read.Time, read.Value, read.Series = names(l.time), names(l.values), in.Series
-	if l.series != nil {
-		read.Series = l.Name(l.series)
+	read.Time, read.Value, read.Series = l.names(l.time), l.names(l.values), l.names(l.series)
+	if in.oneSensor() {
+		read.Series = in.Series
 	}
 	if marks == column.Point || marks == column.Comma {
 		read.Decimal = marks.String()
 	}
-	in.report.Ignored = names(l.unused(func(*sheet.Column) bool { return true }))
+	units := l.units()
+	in.report.Ignored = l.names(l.unused(func(c *sheet.Column) bool { return c != units }))
 }

@@ -12,7 +12,7 @@ import (
 
 var (
 	timeWord    = regexp.MustCompile(`(?i)time|date|stamp|epoch|zeit|datum|tijd|heure|fecha|hora|czas|^(ts|t|data|day|tag|when)$|_(ts|at)$|^ts_`)
-	timePattern = regexp.MustCompile(`(?i)^(|ts|utc|gmt|m?s|units?|[\[(].*|.*(yy|jj|hh:mm).*)$`)
+	timePattern = regexp.MustCompile(`(?i)^(|ts|(utc|gmt).*|m?s|units?|[\[(].*|.*(yy|jj|hh:mm).*)$`)
 	summaryWord = regexp.MustCompile(`(?i)^((grand )?totals?|sum(me)?|gesamt|totaal|average|avg|mean|mittel(wert)?|min(imum)?|max(imum)?|count):?$`)
 )
 
@@ -63,6 +63,25 @@ func usualKinds(rows [][]column.Kind) []column.Kind {
 		}
 	}
 	return usual
+}
+
+// check refuses a body that is no table at all.
+func (h *head) check() error {
+	if len(h.rows) == 0 {
+		return fault.Invalid.Errorf("the body is empty")
+	}
+	switch last := h.rows[len(h.rows)-1]; {
+	case h.time >= 0:
+	case sheet.UsualWidth(h.rows) < 2 && last.Width() < 2:
+		return fault.Invalid.Errorf("line %d has only one cell; CSV needs a time and a value, parted by a comma, a semicolon or a tab", last.Line)
+	case len(h.rows) == 1 && last.Width() > 2 && slices.Contains(h.kinds[0], column.Number) && h.kinds[0][0] == column.Text:
+		return h.errNoData()
+	}
+	return nil
+}
+
+func (h *head) errNoData() error {
+	return fault.Invalid.Errorf("line %d: no row holds a time and a number; if curl sent the file, use --data-binary, as -d drops line ends", h.rows[len(h.rows)-1].Line)
 }
 
 // split returns the header, which has no cells if there is none, and the line on which the data starts.

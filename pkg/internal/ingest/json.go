@@ -38,7 +38,7 @@ func (in *intake) readJSON(text []byte) error {
 			}
 		}
 	}
-	times, bad, err := in.readTimes(cells, column.TimeFormat{Zone: in.zone, Mixed: true})
+	times, bad, err := in.readTimes(cells, &column.TimeFormat{Zone: in.zone, Mixed: true})
 	if err != nil {
 		return errInJSON(text, readings[bad].offset, bad, fmt.Errorf("time: %w", err))
 	}
@@ -82,20 +82,39 @@ func (in *intake) decodeJSON(text []byte) (readings []jsonReading, err error) {
 	}
 }
 
-func (in *intake) decodeReading(decoder *json.Decoder) (r jsonReading, err error) {
-	var object struct {
-		Datapoint loose.String    `json:"datapoint"`
-		Time      *loose.String   `json:"time"`
-		Value     json.RawMessage `json:"value"`
+// member is one field of a reading. Left to itself, encoding/json would take the
+// last of two, and take null for a field that is left out.
+type member []byte
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (m *member) UnmarshalJSON(data []byte) error {
+	if *m != nil {
+		return errors.New("it has a field twice")
 	}
+	*m = bytes.Clone(data)
+	return nil
+}
+
+func (m member) text() (string, error) {
+	var text loose.String
+	if m == nil {
+		return "", nil
+	}
+	err := text.UnmarshalJSON(m)
+	return string(text), err
+}
+
+func (in *intake) decodeReading(decoder *json.Decoder) (r jsonReading, err error) {
+	var object struct{ Datapoint, Time, Value member }
 	if err := decoder.Decode(&object); err != nil {
 		return r, err
 	}
-	name := cmp.Or(string(object.Datapoint), in.datapoint)
-	if object.Time != nil {
-		r.time = strings.TrimSpace(string(*object.Time))
-	}
+	name, nameErr := object.Datapoint.text()
+	when, timeErr := object.Time.text()
+	name, r.time = cmp.Or(name, in.datapoint), strings.TrimSpace(when)
 	switch {
+	case nameErr != nil || timeErr != nil:
+		return r, errors.New("its datapoint and its time are each text or a number")
 	case strings.TrimSpace(name) == "":
 		return r, errors.New("it has no datapoint; add one to it, or the parameter datapoint")
 	case object.Value == nil:
@@ -104,7 +123,7 @@ func (in *intake) decodeReading(decoder *json.Decoder) (r jsonReading, err error
 		return r, errors.New("its time is empty; leave it out to mean now")
 	}
 	if r.value, err = jsonValue(object.Value); err != nil {
-		return r, fmt.Errorf("value: %.40s is not a finite number, true, false or null", object.Value)
+		return r, fmt.Errorf("value: %.40s is not a finite number, true, false or null", []byte(object.Value))
 	}
 	r.series, err = in.series(name)
 	return r, err
@@ -136,8 +155,8 @@ func errInJSON(text []byte, offset, index int, err error) error {
 			offset += int(spot.Offset) - 1
 		}
 		cause = "this is not JSON: " + cause
-	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		cause = fmt.Sprintf("%s is not as in %s", cmp.Or(wrong.Field, "it"), jsonExample)
+	} else if _, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		cause = "it is not an object such as " + jsonExample
 	} else if field, ok := strings.CutPrefix(cause, "json: unknown field "); ok {
 		cause = fmt.Sprintf("the field %.40s is unknown; a reading is %s", field, jsonExample)
 	} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {

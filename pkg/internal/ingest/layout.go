@@ -16,10 +16,10 @@ import (
 const noColumn = "0"
 
 var (
-	plainTimeHeader = regexp.MustCompile(`(?i)^(time|timestamp|_time|date ?time|ts)$`)
-	clockHeader     = regexp.MustCompile(`(?i)^(time|hour|hh:?mm|uhrzeit|zeit|stunde|tijd|uur|heure|hora)$`)
-	zoneHeader      = regexp.MustCompile(`(?i)^(tz|tz_cd|time[ _]?zone|utc[ _]?offset)$`)
-	rowNumberHeader = regexp.MustCompile(`(?i)^(#|no\.|nr\.?|n°|row|line|index|idx|record|seq|unnamed: 0)$`)
+	datapointHeader = regexp.MustCompile(`(?i)^datapoint$`)
+	unitHeader      = regexp.MustCompile(`(?i)^(units?|uom|unit_of_measurement|einheit|eenheid|unité|unidad)$`)
+	valueHeader     = regexp.MustCompile(`(?i)^_?value$`)
+	rowNumberHeader = regexp.MustCompile(`(?i)^(#|no\.|nr\.?|n°|row|line|index|idx|record|seq|entry_id|unnamed: 0)$`)
 )
 
 // layout says which columns of a table hold what.
@@ -27,7 +27,7 @@ type layout struct {
 	*sheet.Table
 	kinds  []column.Kind
 	time   []*sheet.Column // whose cells, joined, give a row's time
-	series *sheet.Column   // nil if the headers name the datapoints
+	series []*sheet.Column // whose cells, joined, name a row's datapoint; nil if the headers do
 	values []*sheet.Column
 }
 
@@ -43,15 +43,14 @@ func newLayout(table *sheet.Table, p *params) (l *layout, err error) {
 	if l.values, err = l.findAll("value", p.Value); err != nil {
 		return nil, err
 	}
-	if p.Series == "" {
-		l.series = first(l.unused(func(c *sheet.Column) bool { return strings.EqualFold(c.Header, "datapoint") }))
-	} else if p.Series != noColumn {
-		if l.series, err = l.Find("series", p.Series); err != nil {
+	if p.Series == nil {
+		l.series = l.headed(datapointHeader)
+	} else if !p.oneSensor() {
+		if l.series, err = l.findAll("series", p.Series); err != nil {
 			return nil, err
 		}
 	}
-	if slices.Contains(l.time, l.series) || slices.Contains(l.values, l.series) ||
-		slices.ContainsFunc(l.time, func(c *sheet.Column) bool { return slices.Contains(l.values, c) }) {
+	if len(l.time)+len(l.values)+len(l.series)+len(l.unused(anyColumn)) > len(l.Columns) {
 		return nil, fault.Invalid.Errorf("time, value and series must name different columns")
 	}
 	if l.time == nil {
@@ -60,10 +59,16 @@ func newLayout(table *sheet.Table, p *params) (l *layout, err error) {
 		}
 	}
 	if l.values == nil {
-		return l, l.findValues()
+		if err := l.findValues(); err != nil {
+			return nil, err
+		}
+		return l, l.checkShape()
 	}
 	return l, nil
 }
+
+// oneSensor reports whether the sender vouches that the rows need not be told apart.
+func (p *params) oneSensor() bool { return slices.Equal(p.Series, []string{noColumn}) }
 
 // kindOf returns what a column's first filled cells look like.
 func kindOf(c *sheet.Column) column.Kind {
@@ -101,72 +106,41 @@ func (l *layout) findAll(parameter string, names []string) (columns []*sheet.Col
 	return columns, nil
 }
 
+// names returns what parameters would call the columns.
+func (l *layout) names(columns []*sheet.Column) (names []string) {
+	for _, c := range columns {
+		names = append(names, l.Name(c))
+	}
+	return names
+}
+
 // unused returns the columns that have no part yet and pass a test.
 func (l *layout) unused(passes func(*sheet.Column) bool) (columns []*sheet.Column) {
 	for i := range l.Columns {
-		if c := &l.Columns[i]; c != l.series && !slices.Contains(l.time, c) && !slices.Contains(l.values, c) && passes(c) {
+		if c := &l.Columns[i]; !slices.Contains(l.series, c) && !slices.Contains(l.time, c) && !slices.Contains(l.values, c) && passes(c) {
 			columns = append(columns, c)
 		}
 	}
 	return columns
 }
 
-func (l *layout) findTime(hasPrecision bool) error {
-	var found []*sheet.Column
-	for _, holdsTime := range []func(*sheet.Column) bool{
-		func(c *sheet.Column) bool {
-			return l.kind(c) == column.DateTime && plainTimeHeader.MatchString(c.Header)
-		},
-		func(c *sheet.Column) bool { return l.kind(c).IsDate() },
-		l.isEpoch,
-		func(c *sheet.Column) bool { return plainTimeHeader.MatchString(c.Header) },
-		func(c *sheet.Column) bool {
-			return l.kind(c) == column.EpochNumber && (c.Number == 1 || c.Header == "")
-		},
-		func(c *sheet.Column) bool { return timeWord.MatchString(c.Header) || hasPrecision && c.Number == 1 },
-	} {
-		if found = l.unused(holdsTime); found != nil {
-			break
-		}
-	}
-	switch {
-	case found == nil:
-		return fault.Invalid.Errorf("no column holds times such as 2025-01-31 23:30; name it with time, by its header or its number")
-	case len(found) > 1:
-		return fault.Invalid.Errorf("both %s and %s may hold the time; choose with time=%s, and give time twice for a date and a time of day",
-			found[0], found[1], l.Name(found[0]))
-	}
-	l.time = found
-	if cursor := found[0].Cursor(); l.kind(found[0]) == column.Date || len(strings.TrimSpace(cursor.Next())) == len("20250131") {
-		if err := l.findClock(); err != nil {
-			return err
-		}
-	}
-	l.time = append(l.time, l.unused(func(c *sheet.Column) bool { return zoneHeader.MatchString(c.Header) })...)
-	return nil
+func anyColumn(*sheet.Column) bool { return true }
+
+// headed returns the unused columns whose header matches.
+func (l *layout) headed(pattern *regexp.Regexp) []*sheet.Column {
+	return l.unused(func(c *sheet.Column) bool { return pattern.MatchString(c.Header) })
 }
 
-// isEpoch tells epoch numbers from a meter's count, which may be as large.
-func (l *layout) isEpoch(c *sheet.Column) bool {
-	return l.kind(c) == column.EpochNumber && timeWord.MatchString(c.Header)
-}
-
-// findClock adds the column that holds the time of day, if there is one.
-func (l *layout) findClock() error {
-	clocks := l.unused(func(c *sheet.Column) bool { return clockHeader.MatchString(c.Header) })
-	if clocks == nil {
-		clocks = l.unused(func(c *sheet.Column) bool { return l.kind(c) == column.TimeOfDay })
+// units returns the column that gives the unit of the only value column, or nil.
+func (l *layout) units() *sheet.Column {
+	if len(l.values) > 1 {
+		return nil
 	}
-	if len(clocks) > 1 {
-		return fault.Invalid.Errorf("both %s and %s may hold the time of day; choose with time=%s&time=%s",
-			clocks[0], clocks[1], l.Name(l.time[0]), l.Name(clocks[0]))
-	}
-	l.time = append(l.time, clocks...)
-	return nil
+	return first(l.headed(unitHeader))
 }
 
 func (l *layout) findValues() error {
-	headedValue := l.unused(func(c *sheet.Column) bool { return strings.EqualFold(c.Header, "value") })
+	headedValue := l.headed(valueHeader)
 	if l.series != nil && headedValue != nil {
 		l.values = headedValue
 		return nil
@@ -179,7 +153,7 @@ func (l *layout) findValues() error {
 	if readings := slices.DeleteFunc(slices.Clone(values), l.numbersRows); len(readings) > 0 {
 		values = readings
 	}
-	if rest := l.unused(func(*sheet.Column) bool { return true }); values == nil && len(rest) == 1 {
+	if rest := l.unused(anyColumn); values == nil && len(rest) == 1 {
 		values = rest
 	}
 	if l.values = values; values == nil {

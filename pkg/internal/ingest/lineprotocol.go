@@ -31,35 +31,91 @@ type field struct {
 // readLines keeps the good lines of line protocol, and counts the others.
 func (in *intake) readLines(text []byte) error {
 	in.report.Read.Precision = in.Precision
-	decoder := lineprotocol.NewDecoderWithBytes(text)
-	for decoder.Next() {
-		p, err := decodePoint(decoder)
+	for line := 1; len(text) > 0; {
+		p, size, err := nextPoint(text)
 		if err != nil {
-			in.report.Skip("syntax", 1, err)
-			continue
-		}
-		t := in.now
-		if p.time != "" {
-			if t, err = column.Epoch(p.time, in.Precision); err != nil {
-				in.report.Skip("time", 1, fmt.Errorf("%.60s: %w", p.measurement, err))
-				continue
-			}
-		}
-		if err := in.checkFuture(t); err != nil {
-			in.report.Skip("future", 1, fmt.Errorf("%.60s: %w", p.measurement, err))
-			continue
-		}
-		if p.texts > 0 {
-			in.report.Skip("text", p.texts, nil)
-		}
-		if err := in.addPoint(p, t); err != nil {
+			in.skipLine("syntax", 1, line, err)
+		} else if err := in.takePoint(p, line); err != nil {
 			return err
 		}
+		line, text = line+bytes.Count(text[:size], []byte("\n")), text[size:]
+	}
+	if in.count == 0 && in.report.Skipped["syntax"] > 0 {
+		in.report.FirstSkipped += "; if the body is not line protocol, send it as text/csv or application/json"
 	}
 	return nil
 }
 
-func decodePoint(decoder *lineprotocol.Decoder) (p point, err error) {
+func (in *intake) skipLine(reason string, count, line int, cause error) {
+	if in.report.FirstSkipped == "" {
+		if syntax, ok := errors.AsType[*lineprotocol.DecodeError](cause); ok {
+			cause = fmt.Errorf("line %d, column %d: %w", line, syntax.Column, syntax.Err)
+		} else {
+			cause = fmt.Errorf("line %d: %w", line, cause)
+		}
+	}
+	in.report.Skip(reason, count, cause)
+}
+
+// nextPoint decodes the first entry of text. The decoder gets one entry at a
+// time, or a quote that is never closed would swallow the good lines below it.
+func nextPoint(text []byte) (p point, size int, err error) {
+	size = len(text)
+	if end := bytes.IndexByte(text, '\n'); end >= 0 {
+		size = end + 1
+	}
+	if p, err = decodePoint(text[:size]); err == nil || !hasLoneQuote(text[:size]) {
+		return p, size, err
+	}
+	// A text field may hold line breaks.
+	longer := size
+	for line := range bytes.Lines(text[size:]) {
+		if longer += len(line); hasLoneQuote(line) {
+			if p, err := decodePoint(text[:longer]); err == nil {
+				return p, longer, nil
+			}
+			break
+		}
+	}
+	return p, size, err
+}
+
+func hasLoneQuote(line []byte) (lone bool) {
+	for i := 0; i < len(line); i++ {
+		switch line[i] {
+		case '\\':
+			i++
+		case '"':
+			lone = !lone
+		}
+	}
+	return lone
+}
+
+func (in *intake) takePoint(p point, line int) (err error) {
+	t := in.now
+	if p.time != "" {
+		if t, err = column.Epoch(p.time, in.Precision); err != nil {
+			in.skipLine("time", 1, line, err)
+			return nil
+		}
+	}
+	if err := in.checkFuture(t); err != nil {
+		in.skipLine("future", 1, line, err)
+		return nil
+	}
+	if p.texts > 0 {
+		in.report.Skip("text", p.texts, nil)
+	}
+	return in.addPoint(p, t, line)
+}
+
+// decodePoint reads one entry. A comment or a blank line gives a point without fields.
+func decodePoint(entry []byte) (p point, err error) {
+	decoder := lineprotocol.NewDecoderWithBytes(entry)
+	if !decoder.Next() {
+		return p, nil
+	}
 	measurement, err := decoder.Measurement()
 	if err != nil {
 		return p, err
@@ -83,7 +139,9 @@ func decodePoint(decoder *lineprotocol.Decoder) (p point, err error) {
 		}
 	}
 	stamp, err := decoder.TimeBytes()
-	p.time = string(stamp)
+	if p.time = string(stamp); err == nil && decoder.Next() {
+		err = errors.New("a quote is out of place")
+	}
 	return p, err
 }
 
@@ -125,14 +183,14 @@ func numberOf(value lineprotocol.Value) (number float64, ok bool) {
 // tagEscaper keeps the tag a="1,b=2" from sharing a name with the tags a=1 and b=2.
 var tagEscaper = strings.NewReplacer(",", `\,`, "=", `\=`)
 
-func (in *intake) addPoint(p point, t int64) error {
+func (in *intake) addPoint(p point, t int64, line int) error {
 	var tags strings.Builder
 	for _, key := range slices.Sorted(maps.Keys(p.tags)) {
 		tags.WriteString("," + tagEscaper.Replace(key) + "=" + tagEscaper.Replace(p.tags[key]))
 	}
 	// A long start, repeated for each of many fields, would cost the square of the line's length.
 	if len(p.measurement)+tags.Len() > maxName {
-		in.report.Skip("datapoint", len(p.fields), fmt.Errorf("%.60s: with its tags, the name is over %d bytes", p.measurement, maxName))
+		in.skipLine("datapoint", len(p.fields), line, fmt.Errorf("with its tags, the name is over %d bytes", maxName))
 		return nil
 	}
 	for _, f := range p.fields {

@@ -23,7 +23,7 @@ type Read struct {
 	Header    *int     `json:"header,omitempty"` // its line; 0 if there is none
 	Time      []string `json:"time,omitempty"`
 	Value     []string `json:"value,omitempty"`
-	Series    string   `json:"series,omitempty"`
+	Series    []string `json:"series,omitempty"`
 	Decimal   string   `json:"decimal,omitempty"`
 	Timezone  string   `json:"timezone,omitempty"`
 	DateOrder string   `json:"dateOrder,omitempty"`
@@ -84,7 +84,7 @@ func parseParams(query url.Values, contentType string) (*params, error) {
 	p := &params{}
 	known := p.spellingSetters()
 	maps.Copy(known, setters{
-		"datapoint": setText(&p.datapoint), "prefix": setText(&p.prefix), "series": setText(&p.Series), "value": addText(&p.Value),
+		"datapoint": setText(&p.datapoint), "prefix": setText(&p.prefix), "series": addText(&p.Series), "value": addText(&p.Value),
 		"format": setChoice(&p.Format, []string{formatJSON, formatCSV, formatInflux}),
 		"force":  setFlag(&p.force), "allowFuture": setFlag(&p.allowFuture), "dryRun": setFlag(&p.dryRun),
 	})
@@ -100,7 +100,7 @@ func (s setters) apply(query url.Values) error {
 		switch {
 		case !known:
 			return fault.Invalid.Errorf("unknown parameter %.40q; there are %s", name, strings.Join(slices.Sorted(maps.Keys(s)), ", "))
-		case len(query[name]) > 1 && name != "time" && name != "value":
+		case len(query[name]) > 1 && name != "time" && name != "value" && name != "series":
 			return fault.Invalid.Errorf("%s is given more than once", name)
 		}
 		for _, value := range query[name] {
@@ -117,7 +117,7 @@ func (p *params) settleFormat(contentType string) error {
 		mediaType, _, _ := mime.ParseMediaType(contentType)
 		p.Format = formatsByType[mediaType]
 	}
-	namesColumns := len(p.Time)+len(p.Value) > 0 || p.Series != "" || p.Header != nil || p.Delimiter != "" || p.Decimal != ""
+	namesColumns := len(p.Time)+len(p.Value)+len(p.Series) > 0 || p.Header != nil || p.Delimiter != "" || p.Decimal != ""
 	switch {
 	case p.Format == "":
 		return fault.Unsupported.Errorf("Content-Type %.60q is not text/csv, application/json, application/x-ndjson or text/plain (line protocol); "+

@@ -93,9 +93,9 @@ func (in *intake) checkFuture(t int64) error {
 }
 
 // readTimes reads a column of times, and reports how. It returns the row at fault with an error.
-func (in *intake) readTimes(cells iter.Seq[column.Cell], format column.TimeFormat) (times []int64, row int, err error) {
-	format.DateOrder, format.Precision = in.DateOrder, in.Precision
-	times, err = column.Times(cells, &format)
+func (in *intake) readTimes(cells iter.Seq[column.Cell], format *column.TimeFormat) (times []int64, row int, err error) {
+	format.DateOrder, format.Precision, format.Now = in.DateOrder, in.Precision, in.now/1e6
+	times, err = column.Times(cells, format)
 	if bad, ok := errors.AsType[*column.Error](err); ok {
 		return nil, bad.Row, err
 	}

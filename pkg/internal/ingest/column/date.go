@@ -3,6 +3,8 @@ package column
 import (
 	"fmt"
 	"iter"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -28,6 +30,22 @@ func (s *stamp) shape() dateShape {
 
 // DateOrders are the values of TimeFormat.DateOrder.
 var DateOrders = []string{"dmy", "mdy", "ymd"}
+
+var orderPatterns = map[string]*regexp.Regexp{
+	"dmy": regexp.MustCompile(`(?i)\b(dd?|tt|jj)[./-]mm?[./-](yy|jj|aa)`),
+	"mdy": regexp.MustCompile(`(?i)\bmm?[./-]dd?[./-]yy`),
+	"ymd": regexp.MustCompile(`(?i)yy[./-]mm?[./-]dd?\b`),
+}
+
+// OrderIn returns the date order that a header such as "Date (dd/mm/yyyy)" states, or nothing.
+func OrderIn(header string) string {
+	for _, order := range DateOrders {
+		if orderPatterns[order].MatchString(header) {
+			return order
+		}
+	}
+	return ""
+}
 
 // wall returns what the stamp's clock showed, in milliseconds as if it were UTC.
 // It reports false if there is no such day.
@@ -65,7 +83,7 @@ type orderSurvey struct {
 }
 
 // settleOrder returns the date order that the cells show, or nothing if they need none.
-func settleOrder(cells iter.Seq[Cell], mixed bool) (string, error) {
+func settleOrder(cells iter.Seq[Cell], format *TimeFormat) (string, error) {
 	survey := orderSurvey{dayFirst: true, dayMiddle: true, dayLast: true}
 	doubt := Error{Row: -1}
 	example := ""
@@ -76,7 +94,7 @@ func settleOrder(cells iter.Seq[Cell], mixed bool) (string, error) {
 		text := strings.TrimSpace(cell.Text)
 		s, ok := scanStamp(text)
 		if !ok || s.count == 0 || s.shape() != unordered {
-			if example == "" && text != "" && !mixed {
+			if example == "" && text != "" && !format.Mixed {
 				return "", nil
 			}
 			continue
@@ -88,12 +106,14 @@ func settleOrder(cells iter.Seq[Cell], mixed bool) (string, error) {
 			break
 		}
 	}
-	orders := survey.orders()
+	orders := survey.orders(format.Now)
 	switch {
 	case example == "":
 		return "", nil
 	case len(orders) == 1:
 		return orders[0], nil
+	case slices.Contains(orders, format.StatedOrder):
+		return format.StatedOrder, nil
 	}
 	doubt.Err = fmt.Errorf("%.40q can be read as more than one date, and no other row tells which; add dateOrder=%s",
 		example, strings.Join(orders, " or dateOrder="))
@@ -118,7 +138,7 @@ func (o *orderSurvey) observe(s *stamp) {
 }
 
 // orders returns the orders that the dates leave open.
-func (o *orderSurvey) orders() []string {
+func (o *orderSurvey) orders(now int64) []string {
 	if _, ok := o.first.wall("dmy"); !ok && o.dayFirst {
 		return []string{"dmy"} // no date fits any order, and reading will say so
 	}
@@ -131,7 +151,10 @@ func (o *orderSurvey) orders() []string {
 		orders = append(orders, "mdy")
 	}
 	// 25-01-31 is rare, so it takes a sign to be considered.
-	if o.dayLast && (len(orders) == 0 || !o.firstSteps && (o.lastSteps || o.first.separator == '-')) {
+	asYMD, _ := o.first.wall("ymd")
+	asDMY, _ := o.first.wall("dmy")
+	moreRecent := asDMY < asYMD && asYMD <= now
+	if o.dayLast && (len(orders) == 0 || !o.firstSteps && (o.lastSteps || moreRecent || o.first.separator == '-')) {
 		orders = append(orders, "ymd")
 	}
 	return orders

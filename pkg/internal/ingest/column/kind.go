@@ -33,6 +33,8 @@ func KindOf(cell string) Kind {
 	switch {
 	case kind == missing:
 		return Empty
+	case strings.EqualFold(cell, "no"): // the header of row numbers, more often than not
+		return Text
 	case kind != text:
 		return Number
 	case !isStamp || s.count > 0 && s.fields[0].digits != 4 && s.fields[2].digits < 2: // 1.2.3
@@ -43,6 +45,12 @@ func KindOf(cell string) Kind {
 		return DateTime
 	}
 	return Date
+}
+
+// IsMidnight reports whether a cell is a date whose time of day, if it has one, is 00:00.
+func IsMidnight(cell string) bool {
+	s, ok := scanStamp(strings.TrimSpace(cell))
+	return ok && s.count > 0 && s.clock == 0 && !s.hasOffset
 }
 
 // IsNumber reports whether a cell of this kind can be read as a number.

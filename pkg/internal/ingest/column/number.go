@@ -60,8 +60,8 @@ func (f NumberFormat) Parse(cell string) (float64, error) {
 		return 0, fmt.Errorf("%.40q is not a number", cell)
 	case n.marks&f.Decimal == 0:
 		return 0, fmt.Errorf("%.40q does not fit the column's decimal mark, a %s; the parameter decimal sets it", cell, f.Decimal)
-	case n.unit != "" && n.unit != f.Unit:
-		return 0, fmt.Errorf("%.40q is not in %s, as the cells above it are", cell, f.Unit)
+	case n.unit != f.Unit && (n.unit != "" || n.digits != "0"): // 0.45 among percentages may be 45
+		return 0, fmt.Errorf("%.40q is not in %s, as other cells of the column are", cell, f.Unit)
 	}
 	value, err := n.value(f.Decimal)
 	if errors.Is(err, strconv.ErrRange) {
@@ -73,7 +73,7 @@ func (f NumberFormat) Parse(cell string) (float64, error) {
 // Numbers gathers what a column's cells show of their spelling.
 type Numbers struct {
 	Count    int    // cells that are numbers
-	Booleans int    // cells that are true, false, on or off
+	Booleans int    // cells that are such as true, off or yes
 	Texts    int    // cells that are neither, and not empty
 	Shown    Mark   // the mark of the first cell that fits only one
 	Doubt    string // the first cell whose value depends on the mark
@@ -114,7 +114,7 @@ const (
 	number
 )
 
-var truth = map[string]float64{"true": 1, "on": 1, "false": 0, "off": 0}
+var truth = map[string]float64{"true": 1, "on": 1, "yes": 1, "false": 0, "off": 0, "no": 0}
 
 // spelledNumber is a cell taken apart, before its decimal mark is known.
 type spelledNumber struct {
@@ -142,9 +142,12 @@ func scanNumber(cell string) spelledNumber {
 	if end == 0 {
 		return spelledNumber{kind: wordKind(cell), digits: cell}
 	}
+	if rest[end:] == "." { // as Fortran and NumPy print whole numbers
+		end++
+	}
 	n.digits = rest[:end+exponentLength(rest[end:])]
 	n.unit = strings.TrimSpace(rest[len(n.digits):])
-	if n.marks = marksOf(rest[:end], len(n.digits) > end); n.marks != 0 && (n.unit == "" || IsUnit(n.unit)) {
+	if n.marks = marksOf(rest[:end], len(n.digits) > end); n.marks != 0 && (n.unit == "" || followsNumber(rest[len(n.digits):])) {
 		n.kind = number
 	}
 	return n
@@ -173,7 +176,7 @@ func wordKind(cell string) numberKind {
 
 var wordsByKind = [...][]string{
 	missing:   {"-", "--", "---", "–", "—", "na", "n/a", "#n/a", "null", "none", `\N`, "unknown", "unavailable"},
-	boolean:   {"true", "false", "on", "off"},
+	boolean:   {"true", "false", "on", "off", "yes", "no"},
 	notFinite: {"nan", "-nan", "inf", "+inf", "-inf", "infinity", "+infinity", "-infinity", "∞", "-∞"},
 }
 

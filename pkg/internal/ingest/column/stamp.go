@@ -97,8 +97,9 @@ func (s *stamp) timeOfDay(text string) (rest string, ok bool) {
 		text = text[1+n:]
 	}
 	complete := count > 1 || count == 1 && hasHalfDay(text)
-	ok = !s.hasClock && complete && parts[1] < 60 && parts[2] < 60 && clock <= 24*time.Hour
-	s.hasClock, s.clock = true, clock
+	// A spreadsheet may have given midnight to the date that stands before the time of day.
+	ok = s.clock == 0 && !s.hasOffset && complete && parts[1] < 60 && parts[2] < 60 && clock <= 24*time.Hour
+	s.hasClock, s.clock, s.halfDay = true, clock, false
 	return text, ok
 }
 

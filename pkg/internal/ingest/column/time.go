@@ -32,6 +32,10 @@ type TimeFormat struct {
 	Zone      *time.Location // of times without an offset; nil is UTC
 	DateOrder string         // one of DateOrders
 	Precision string         // one of Precisions
+	// StatedOrder is the date order that a header claims. It counts only where the dates cannot tell.
+	StatedOrder string
+	// Now, in milliseconds, rules out readings of a date that would put it in the future.
+	Now int64
 	// Mixed lets each cell have a spelling of its own, as records from several
 	// senders do. The date order is still one for all.
 	Mixed bool
@@ -49,7 +53,7 @@ type TimeFormat struct {
 func Times(cells iter.Seq[Cell], format *TimeFormat) ([]int64, error) {
 	if format.DateOrder == "" {
 		var err error
-		if format.DateOrder, err = settleOrder(cells, format.Mixed); err != nil {
+		if format.DateOrder, err = settleOrder(cells, format); err != nil {
 			return nil, err
 		}
 	}
@@ -111,6 +115,7 @@ type timeReader struct {
 	first string
 	unit  string    // of the first cell, if it is a number
 	shape dateShape // of the first cell, if it is a date
+	above stamp     // the last date read
 }
 
 // read returns milliseconds, which are a wall time if local is true.
@@ -119,7 +124,9 @@ func (r *timeReader) read(text string) (ms int64, local bool, err error) {
 	if isNumber && r.Precision == serialDays {
 		return e.serial(), true, r.agree(text, serialDays, 0)
 	}
-	if isNumber {
+	if isNumber && r.isDateAndHour(text) {
+		text += "00"
+	} else if isNumber {
 		if e.rounded() && !r.Mixed {
 			return 0, false, fmt.Errorf("%.40q has lost its last digits; format the column as a whole number and save it again", text)
 		}
@@ -143,8 +150,39 @@ func (r *timeReader) read(text string) (ms int64, local bool, err error) {
 	case s.zoneName != "" && r.Zone == nil:
 		return 0, false, fmt.Errorf("%s in %.40q does not tell the offset; add timezone, such as timezone=Europe/Vienna", s.zoneName, text)
 	}
+	if err := r.checkOffset(text, &s); err != nil {
+		return 0, false, err
+	}
 	return ms - s.offset.Milliseconds(), !s.hasOffset, r.agree(text, "", s.shape())
 }
+
+// isDateAndHour tells 2025013123, as weather services write it, from epoch seconds, which would lie in 2034.
+func (r *timeReader) isDateAndHour(text string) bool {
+	if len(text) != len("2025013123") || r.Mixed || r.Precision != "" || r.unit != "" {
+		return false
+	}
+	s, ok := scanStamp(text + "00")
+	ms, exists := s.wall("")
+	const day = 24 * 60 * 60 * 1000
+	return ok && exists && likelyYear(s) && ms < r.Now+day && int64(atoi(text))*1000 > r.Now+day
+}
+
+// checkOffset refuses what only looks like a column of times with offsets.
+func (r *timeReader) checkOffset(text string, s *stamp) error {
+	above := r.above
+	r.above = *s
+	switch {
+	case r.Mixed || above.count == 0:
+	case s.hasOffset != above.hasOffset && r.Zone == nil:
+		return fmt.Errorf("of %.40q and the time above it, only one has an offset; add timezone for those without", text)
+	case s.offset != above.offset && s.isSpan() && above.isSpan():
+		return fmt.Errorf("%.40q seems to be a span of time; keep only its start or its end", text)
+	}
+	return nil
+}
+
+// isSpan reports whether s may be 10:00-11:00, and not ten o'clock in Samoa.
+func (s *stamp) isSpan() bool { return s.clock < -s.offset && -s.offset <= s.clock+3*time.Hour }
 
 // likelyYear tells 20250131 from a number that only happens to have eight digits.
 func likelyYear(s stamp) bool { return 1900 <= s.fields[0].value && s.fields[0].value < 2100 }

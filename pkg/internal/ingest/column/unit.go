@@ -1,6 +1,9 @@
 package column
 
-import "regexp"
+import (
+	"regexp"
+	"strings"
+)
 
 // units are those that sensors commonly report. A list, and not any word, since
 // "3 pumps" and "12B" are no readings.
@@ -12,6 +15,15 @@ var units = wordSet(`
 
 // IsUnit reports whether text is a well-known unit of measurement.
 func IsUnit(text string) bool { return units[text] }
+
+// letterUnits count only after a number and a space: "Phase A" and "14A" have none.
+var letterUnits = wordSet(`C F K A m s h g l L`)
+
+// followsNumber reports whether the rest of a cell is a unit.
+func followsNumber(rest string) bool {
+	unit := strings.TrimSpace(rest)
+	return units[unit] || unit != rest && letterUnits[unit]
+}
 
 var headerParts = regexp.MustCompile(`[^\s,()\[\]]+`)
 

@@ -14,6 +14,7 @@ import (
 var (
 	offsetInHeader = regexp.MustCompile(`(?i)(?:UTC|GMT) ?[+-] ?\d[\d:.]*|[+-]\d\d:\d\d`)
 	wordsInHeader  = regexp.MustCompile(`[A-Z][a-z]+(?:/[A-Z][A-Za-z_-]+)+|[A-Za-z]+`)
+	localWords     = wordSet(`local localtime lst ortszeit`)
 )
 
 // ZoneIn returns the zone that a header such as "Date Time, GMT-08:00" states, or nil.
@@ -31,6 +32,8 @@ func ZoneIn(header string) (*time.Location, error) {
 	for _, word := range wordsInHeader.FindAllString(header, -1) {
 		_, abbreviation := zoneHours[word]
 		switch {
+		case localWords[strings.ToLower(word)]:
+			return nil, unclear(word)
 		case strings.EqualFold(word, "UTC") || word == "GMT" || word == "Z":
 			return time.UTC, nil
 		case abbreviation || word == "CST" || word == "IST" || word == "BST":

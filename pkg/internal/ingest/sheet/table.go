@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"bytes"
 	"fmt"
 	"iter"
 	"slices"
@@ -79,6 +80,7 @@ func (s *Sheet) Table(header Row, first int, skip func(Row) bool) (*Table, error
 		return nil, fault.TooLarge.Errorf("the file has %d columns, and the limit is %d", width, maxColumns)
 	}
 	table, columns := &Table{delimiter: s.Delimiter}, make([]strings.Builder, width)
+	fewestAbove, last := width, width // cells in a row
 	for row, err := range s.rows() {
 		switch {
 		case row.Line < first && err == nil:
@@ -92,13 +94,16 @@ func (s *Sheet) Table(header Row, first int, skip func(Row) bool) (*Table, error
 		case (len(table.Lines)+1)*width > maxCells:
 			return nil, fault.TooLarge.Errorf("the file has over %d cells; send it in parts", maxCells)
 		}
-		table.Lines = append(table.Lines, int32(row.Line))
+		table.Lines, fewestAbove, last = append(table.Lines, int32(row.Line)), min(fewestAbove, last), len(row.Cells)
 		for i := range columns {
 			if i < len(row.Cells) {
 				columns[i].WriteString(row.Cells[i])
 			}
 			columns[i].WriteByte(0)
 		}
+	}
+	if rows := len(table.Lines); rows > 1 && last < fewestAbove && int(table.Lines[rows-1]) > bytes.Count(s.text, []byte("\n")) {
+		return nil, fault.Invalid.Errorf("line %d is shorter than all others and has no line end, so the file seems cut off; remove the line, or end it", table.Lines[rows-1])
 	}
 	for i := range columns {
 		table.Columns = append(table.Columns, Column{Number: i + 1, Header: oneLine(header.Cell(i)), cells: columns[i].String()})

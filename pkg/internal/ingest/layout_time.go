@@ -1,0 +1,164 @@
+package ingest
+
+import (
+	"iter"
+	"regexp"
+	"strings"
+
+	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/ingest/column"
+	"zerorow/pkg/internal/ingest/sheet"
+)
+
+var (
+	plainTimeHeader = regexp.MustCompile(`(?i)^(time|timestamp|_time|date ?time|ts)$`)
+	clockHeader     = regexp.MustCompile(`(?i)^(time|hh:?mm|uhrzeit|zeit|tijd)$`)
+	zoneHeader      = regexp.MustCompile(`(?i)^(tz|tz_cd|time[ _]?zone|utc[ _]?offset)$`)
+	halfDay         = regexp.MustCompile(`(?i)^ *[ap]\.?m\.? *$`)
+
+	// The headers of a time that is kept as a number in each of several columns.
+	dateParts = []*regexp.Regexp{
+		regexp.MustCompile(`(?i)^(year|yyyy|yr|jahr|jaar|année|año)$`),
+		regexp.MustCompile(`(?i)^(month|mo|monat|maand|mois|mes)$`),
+		regexp.MustCompile(`(?i)^(day|dy|tag|dag|jour|día)$`),
+	}
+	clockParts = []*regexp.Regexp{
+		regexp.MustCompile(`(?i)^(hour|hr|hh|stunde|uur|heure|hora)$`),
+		regexp.MustCompile(`(?i)^(minute|minuut|minuto)$`),
+		regexp.MustCompile(`(?i)^(second|sekunde|seconde|segundo)$`),
+	}
+)
+
+// findTime finds the column with the date, then those that complete it.
+func (l *layout) findTime(hasPrecision bool) (err error) {
+	if l.time, err = l.findDate(hasPrecision); err != nil {
+		return err
+	}
+	if len(l.time) > 1 || allMidnight(l.time[0]) {
+		if err := l.findClock(); err != nil {
+			return err
+		}
+	}
+	l.time = append(l.time, l.unused(func(c *sheet.Column) bool { return halfDay.MatchString(firstCell(c)) })...)
+	l.time = append(l.time, l.headed(zoneHeader)...)
+	return nil
+}
+
+func (l *layout) findDate(hasPrecision bool) ([]*sheet.Column, error) {
+	parts := l.findParts(dateParts)
+	if len(parts) == len(dateParts) && l.unused(func(c *sheet.Column) bool { return l.kind(c).IsDate() || l.isEpoch(c) }) == nil {
+		return parts, nil
+	}
+	for _, holdsTime := range []func(*sheet.Column) bool{
+		func(c *sheet.Column) bool {
+			return l.kind(c) == column.DateTime && plainTimeHeader.MatchString(c.Header)
+		},
+		func(c *sheet.Column) bool { return l.kind(c).IsDate() },
+		l.isEpoch,
+		func(c *sheet.Column) bool { return plainTimeHeader.MatchString(c.Header) },
+		func(c *sheet.Column) bool {
+			return l.kind(c) == column.EpochNumber && (c.Number == 1 || c.Header == "")
+		},
+		func(c *sheet.Column) bool { return timeWord.MatchString(c.Header) || hasPrecision && c.Number == 1 },
+	} {
+		if found := l.unused(holdsTime); len(found) == 1 {
+			return found, nil
+		} else if len(found) > 1 {
+			return nil, fault.Invalid.Errorf("both %s and %s may hold the time; choose with time=%s, and give time twice for a date and a time of day",
+				found[0], found[1], l.Name(found[0]))
+		}
+	}
+	return nil, fault.Invalid.Errorf("no column holds times such as 2025-01-31 23:30; name it with time, by its header or its number")
+}
+
+// findParts returns a column of numbers for each header, up to the first that is missing.
+func (l *layout) findParts(headers []*regexp.Regexp) (parts []*sheet.Column) {
+	for _, header := range headers {
+		c := first(l.headed(header))
+		if c == nil || l.kind(c) != column.Number {
+			break
+		}
+		parts = append(parts, c)
+	}
+	return parts
+}
+
+// isEpoch tells epoch numbers from a meter's count, which may be as large.
+func (l *layout) isEpoch(c *sheet.Column) bool {
+	return l.kind(c) == column.EpochNumber && timeWord.MatchString(c.Header)
+}
+
+// findClock adds the time of day, if the table has one.
+func (l *layout) findClock() error {
+	clocks := l.headed(clockHeader)
+	if clocks == nil {
+		clocks = l.unused(func(c *sheet.Column) bool {
+			return l.kind(c) == column.TimeOfDay || l.kind(c) == column.Text && clockParts[0].MatchString(c.Header)
+		})
+	}
+	if len(clocks) > 1 {
+		return fault.Invalid.Errorf("both %s and %s may hold the time of day; choose with time=%s&time=%s",
+			clocks[0], clocks[1], l.Name(l.time[0]), l.Name(clocks[0]))
+	}
+	if clocks == nil {
+		clocks = l.findParts(clockParts)
+	}
+	l.time = append(l.time, clocks...)
+	return nil
+}
+
+func allMidnight(c *sheet.Column) bool {
+	for _, cell := range c.Cells() {
+		// What is no date at all is for the reading to refuse.
+		if !column.IsMidnight(cell) && column.KindOf(cell).IsTime() {
+			return false
+		}
+	}
+	return true
+}
+
+func firstCell(c *sheet.Column) string {
+	cursor := c.Cursor()
+	return cursor.Next()
+}
+
+// timeCells yields each row's time as one text, with its datapoint if named is true.
+func (l *layout) timeCells(named bool) iter.Seq[column.Cell] {
+	before, after := l.timePunctuation()
+	return func(yield func(column.Cell) bool) {
+		cursors, names := cursorsOf(l.time), cursorsOf(l.series)
+		for range l.Lines {
+			cell := column.Cell{Text: cursors[0].Next()}
+			for i := 1; i < len(cursors); i++ {
+				switch part := strings.TrimSpace(cursors[i].Next()); {
+				case part != "":
+					cell.Text += before[i] + part + after[i]
+				case strings.TrimSpace(cell.Text) != "":
+					cell.Text += " (empty)" // which is refused, where the date alone would pass for midnight
+				}
+			}
+			if named {
+				cell.Series = nextName(names)
+			}
+			if !yield(cell) {
+				return
+			}
+		}
+	}
+}
+
+// timePunctuation returns what goes round each time column's cell, so that an hour and a minute read as 23:30.
+func (l *layout) timePunctuation() (before, after []string) {
+	before, after = make([]string, len(l.time)), make([]string, len(l.time))
+	for i := 1; i < len(l.time); i++ {
+		before[i] = " "
+		switch c := l.time[i]; {
+		case l.kind(c) != column.Number:
+		case after[i-1] != "" || before[i-1] == ":":
+			before[i], after[i-1] = ":", ""
+		case clockParts[0].MatchString(c.Header) && len(strings.TrimSpace(firstCell(c))) <= 2:
+			after[i] = ":00"
+		}
+	}
+	return before, after
+}
