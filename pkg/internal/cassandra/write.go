@@ -27,6 +27,9 @@ func NextStamp() Stamp {
 	}
 }
 
+// Age returns how long ago the stamp was taken.
+func (s Stamp) Age() time.Duration { return time.Since(time.UnixMicro(int64(s))) }
+
 // ErrReadOnly refuses a write on a data source that does not allow them.
 var ErrReadOnly = fault.Forbidden.Errorf("this data source is read-only: turn on allowWrites in its settings")
 

@@ -139,11 +139,7 @@ func (l *shared) write(ctx context.Context, d *Datapoint, readings series.Batch)
 	if !mayBeOlder {
 		l.newest.Store(d.Name, newest.Time)
 	}
-	if err := l.zeroRow(d).advance(ctx, stamp, newest, mayBeOlder); err != nil || readings.Len() <= rowsPerBatch {
-		return err
-	}
-	// A long write can be overtaken by a delete, whose repair outranks our stamp.
-	return l.zeroRow(d).settle(ctx)
+	return l.zeroRow(d).advance(ctx, stamp, newest, mayBeOlder)
 }
 
 // changed marks days after a change to their rows, and returns that change's

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"math"
+	"time"
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/series"
@@ -15,6 +16,10 @@ const (
 	// Only a steady stream of writes keeps the zero row and the rows apart for
 	// this many rounds, and those writes keep the zero row right themselves.
 	maxSettleRounds = 8
+	// A delete or a repair outranks the writes that began before it, and can hide
+	// their zero row. So it waits this long before it compares, and a write that
+	// took longer checks for itself.
+	grace = 50 * time.Millisecond
 )
 
 // zeroRow is the partition that repeats a datapoint's newest reading. Its
@@ -48,13 +53,20 @@ func (z zeroRow) advance(ctx context.Context, stamp cassandra.Stamp, p series.Po
 			return err
 		}
 	}
-	return z.client.Write(ctx, stamp, z.replacement(p)...)
+	if err := z.client.Write(ctx, stamp, z.replacement(p)...); err != nil || stamp.Age() < grace {
+		return err
+	}
+	current, err := z.read(ctx)
+	if err != nil || current != nil && current.Time > p.Time || samePoint(current, &p) {
+		return err
+	}
+	return z.settle(ctx)
 }
 
 // forget follows a delete of span from the rows at stamp.
 func (z zeroRow) forget(ctx context.Context, stamp cassandra.Stamp, span series.Range) error {
 	// Stepping back first means that the latest value is never absent in between.
-	if err := z.settle(ctx); err != nil {
+	if _, err := z.repair(ctx); err != nil {
 		return err
 	}
 	if err := z.delete(ctx, stamp, cassandra.KeyList{zeroKey}, span); err != nil {
@@ -63,33 +75,38 @@ func (z zeroRow) forget(ctx context.Context, stamp cassandra.Stamp, span series.
 	return z.settle(ctx)
 }
 
-// settle rewrites the zero row until it agrees with the rows. It compares again
-// after each repair, since that may have overwritten a racing write.
+// settle repairs the zero row until it is found to agree with the rows.
 func (z zeroRow) settle(ctx context.Context) error {
 	for range maxSettleRounds {
-		// In this order: whatever reached the zero row is already among the rows, unless deleted.
-		current, err := z.read(ctx)
-		if err != nil {
-			return err
-		}
-		newest, err := z.newestRow(ctx)
-		if err != nil || samePoint(current, newest) {
-			return err
-		}
-		var repair []cassandra.Statement
-		deleted := series.Range{From: series.MinTime}
-		if newest != nil {
-			repair, deleted.From = z.replacement(*newest), newest.Time+1
-		}
-		if current != nil && current.Time >= deleted.From {
-			deleted.To = current.Time + 1
-			repair = append(repair, z.within("DELETE", zeroKey, deleted))
-		}
-		if err := z.client.Write(ctx, cassandra.NextStamp(), repair...); err != nil {
+		time.Sleep(grace)
+		if agreed, err := z.repair(ctx); agreed || err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// repair makes the zero row repeat the newest row, and reports whether it did already.
+func (z zeroRow) repair(ctx context.Context) (agreed bool, err error) {
+	// In this order: whatever reached the zero row is already among the rows, unless deleted.
+	current, err := z.read(ctx)
+	if err != nil {
+		return false, err
+	}
+	newest, err := z.newestRow(ctx)
+	if err != nil || samePoint(current, newest) {
+		return true, err
+	}
+	var statements []cassandra.Statement
+	deleted := series.Range{From: series.MinTime}
+	if newest != nil {
+		statements, deleted.From = z.replacement(*newest), newest.Time+1
+	}
+	if current != nil && current.Time >= deleted.From {
+		deleted.To = current.Time + 1
+		statements = append(statements, z.within("DELETE", zeroKey, deleted))
+	}
+	return false, z.client.Write(ctx, cassandra.NextStamp(), statements...)
 }
 
 func samePoint(a, b *series.Point) bool {

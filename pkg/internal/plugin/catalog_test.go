@@ -1,0 +1,116 @@
+package plugin
+
+import (
+	"strings"
+	"testing"
+
+	"zerorow/internal/localcassandra"
+)
+
+// is checks the whole of a successful answer.
+func (r reply) is(body string) {
+	r.t.Helper()
+	if got := strings.TrimSpace(r.ok().body); got != body {
+		r.t.Errorf("%s:\ngot  %s\nwant %s", r.request, got, body)
+	}
+}
+
+func TestCatalog(t *testing.T) {
+	c := open(t)
+	other := open(t, object{"storeKeyspace": c.keyspace()})
+
+	t.Run("keeps what a PUT omits, on every server", func(t *testing.T) {
+		c, other := c.in(t), other.in(t)
+		c.send("PUT datapoints", `{"name": "Büro/temp", "unit": "celsius", "zone": "a/b", "min": "0", "watchdog": 900, "description": "By the door"}`).ok()
+		other.send("PUT datapoints", `{"name": "Büro/temp", "type": "temperature", "description": ""}`).ok()
+		c.send("GET datapoints?q=b%C3%BCRO&zone=a", "").is(`[{"name":"Büro/temp","type":"temperature","unit":"celsius","zone":"a/b","watchdog":"15m","min":0}]`)
+		c.send("GET datapoints?zone=a/c", "").is(`[]`)
+		c.send("PUT zones", `{"name": "a", "attributes": {"area": 120.5}}`).ok()
+		other.send("GET zones", "").is(`[{"name":"a","attributes":{"area":120.5}},{"name":"a/b"}]`)
+		other.send("DELETE zones?name=a", "").ok()
+		c.send("GET zones", "").is(`[{"name":"a"},{"name":"a/b"}]`)
+	})
+
+	t.Run("saves none of a list with a fault", func(t *testing.T) {
+		c := c.in(t)
+		for entry, phrase := range map[string]string{
+			`{"unit": "x"}`:                       "name is required",
+			`{"name": " "}`:                       "1 to 1024 bytes",
+			`{"name": "good"}`:                    "twice",
+			`{"name": "b", "visibilty": "ops"}`:   "visibilty",
+			`{"name": "b", "visibility": "a&|b"}`: "visibility",
+			`{"name": "b", "zone": "a//b"}`:       "empty part",
+			`{"name": "b", "bucket": "week"}`:     "month or day",
+			`{"name": "b", "min": 2, "max": 1}`:   "above max",
+			`{"name": "b", "retention": "ever"}`:  "retention",
+			`{"name": "b", "formula": "1"}`:       "go together",
+		} {
+			c.send("PUT datapoints", `[{"name": "good"}, `+entry+`]`).fails(400, phrase)
+		}
+		c.send("GET datapoints?q=good", "").is(`[]`)
+	})
+
+	t.Run("fixes the bucket once there are readings, and forgets them with the datapoint", func(t *testing.T) {
+		c, other := c.in(t), other.in(t)
+		c.write("fixed", "2025-02-01=1")
+		c.send("PUT datapoints", `{"name": "fixed", "bucket": "day"}`).fails(409, "has readings")
+		other.send("DELETE datapoints?name=fixed", "").ok()
+		other.send("DELETE datapoints?name=fixed", "").fails(404, "fixed")
+		c.write("fixed", "2025-01-01=2")
+		want(t, other.query(january, april, `{"datapoints": "fixed"}`), "{datapoint=fixed} 2025-01-01=2")
+		want(t, other.query(january, april, `{"datapoints": "fixed", "queryType": "latest"}`), "{datapoint=fixed} 2025-01-01=2")
+	})
+
+	t.Run("refuses changes by role, whatever the headers say", func(t *testing.T) {
+		c := c.in(t)
+		c.write("guarded", "2025-01-01=1")
+		readOnly := open(t, object{"storeKeyspace": c.keyspace(), "allowWrites": false})
+		writes := []string{"POST readings", "PUT datapoints", "PUT zones", "POST pack?datapoint=guarded", "PUT layers", "POST features?layer=x"}
+		deletes := []string{
+			"POST setup", "DELETE readings?datapoint=guarded&from=0&to=1999999999999", "DELETE datapoints?name=guarded",
+			"DELETE zones?name=a", "DELETE layers?name=x", "DELETE features?layer=x&id=1",
+		}
+		for _, request := range append(writes, deletes...) {
+			c.as("viewer", "Viewer").send(request, "{}", "X-Grafana-User", "admin", "FromAlert", "true").fails(403, "role")
+			c.withoutUser().send(request, "{}").fails(403, "login")
+			c.as("", "Admin").send(request, "{}").fails(403, "login")
+			readOnly.send(request, "{}").fails(403, "allowWrites")
+		}
+		editor := c.as("editor", "Editor")
+		for _, request := range deletes {
+			editor.send(request, "").fails(403, "deleteRole")
+		}
+		editor.send("GET permissions", "").is(`{"delete":false,"write":true}`)
+		editor.send("PUT datapoints", `{"name": "guarded", "unit": "watt", "zone": "a"}`).ok()
+		for _, change := range []string{`"zone": "b"`, `"retention": "1d"`, `"visibility": "ops"`} {
+			editor.send("PUT datapoints", `{"name": "guarded", `+change+`}`).fails(403, "deleteRole")
+		}
+		editor.send("PUT zones", `{"name": "a", "visibility": "ops"}`).fails(403, "deleteRole")
+		want(t, readOnly.query(january, april, `{"datapoints": "guarded"}`), "{datapoint=guarded} 2025-01-01=1")
+	})
+}
+
+func TestSetup(t *testing.T) {
+	var printed struct{ State, CQL string }
+	c := open(t)
+	c.send("GET schema", "").into(&printed)
+	statements := strings.Split(strings.TrimSuffix(printed.CQL, ";\n"), ";\n")
+	for _, statement := range statements[:3] {
+		localcassandra.Exec(t, statement)
+	}
+	wantPhrases(t, c.send("GET schema", "").ok().body, `"state":"incomplete"`)
+	for range 2 {
+		wantPhrases(t, c.send("POST setup", "").ok().body, `"state":"ready"`)
+	}
+	c.write("a", "2025-01-01=1")
+
+	for comment, phrase := range map[string]string{"Zero Row store, format 2": "upgrade the plugin", "Invoices": "not part of a Zero Row store"} {
+		localcassandra.Exec(t, "ALTER TABLE "+c.keyspace()+".readings WITH comment = '"+comment+"'")
+		fresh := open(t, object{"storeKeyspace": c.keyspace()})
+		fresh.send("POST setup", "").fails(409, phrase)
+		fresh.send("POST readings", `{"datapoint": "a", "value": 1}`).fails(409, phrase)
+		if answer := fresh.try(t.Context(), january, april, `{"datapoints": "a"}`); answer.Error == nil || !strings.Contains(answer.Error.Error(), phrase) {
+			t.Errorf("reading gave %v", answer.Error)
+		}
+	}
+}

@@ -1,0 +1,70 @@
+package store
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"zerorow/internal/localcassandra"
+	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/series"
+)
+
+func TestRows(t *testing.T) {
+	s := open(t, localcassandra.Keyspace(t))
+
+	t.Run("of three months ascend in pages of two", func(t *testing.T) {
+		readings := ramp(at("2024-12-20"), 25, 50*time.Hour)
+		s.write("paged", readings)
+		statement := s.layout.(*shared).rows(s.datapoint("paged")).within("SELECT ts, value", cassandra.In([]int{202412, 202501, 202502}), series.Always)
+		statement.PageSize = 2
+		var got series.Batch
+		var millis int64
+		var value float64
+		check(s.layout.(*shared).client.Each(t.Context(), statement, func() error {
+			got.Append(millis*1e6, value)
+			return nil
+		}, &millis, &value))
+		if !same(got, readings) {
+			t.Errorf("got %v", got)
+		}
+	})
+
+	t.Run("are stored once, however often they are sent", func(t *testing.T) {
+		readings := ramp(at("2024-01-01"), 25_000, 21*time.Minute)
+		s.write("twice", readings)
+		s.write("twice", readings)
+		wantRead(t, s, "twice", readings, 25_000, 0)
+	})
+
+	t.Run("reach before 1970, and cost only the buckets that hold any", func(t *testing.T) {
+		readings := series.Batch{Times: []int64{at("1700-01-01"), -1e6, 0, at("2200-01-01")}, Values: []float64{1, 2, 3, 4}}
+		s.write("sparse", readings)
+		if got, report := s.read("sparse"); !same(got, readings) || report.Partitions > 4+3 {
+			t.Errorf("got %v from %d partitions", got, report.Partitions)
+		}
+		s.pack("sparse")
+		wantRead(t, s, "sparse", readings, 1, 3)
+	})
+
+	t.Run("stop coming when the caller leaves", func(t *testing.T) {
+		s.save(`{"name": "left", "bucket": "day"}`)
+		s.write("left", ramp(at("2024-01-01"), 300, 24*time.Hour))
+		ctx, trace := cassandra.WithTrace(t.Context())
+		ctx, leave := context.WithCancel(ctx)
+		defer leave()
+		err := s.Read(ctx, s.datapoint("left"), series.Always, series.SinkFunc(func(series.Batch) error { leave(); return nil }))
+		if rows := trace.Report().Rows; fault.KindOf(err) != fault.Canceled || rows > 20 {
+			t.Errorf("got %v after %d rows", err, rows)
+		}
+	})
+
+	t.Run("in the wrong bucket are an error, not a wrong graph", func(t *testing.T) {
+		s.write("astray", ramp(at("2025-01-31"), 3, 24*time.Hour))
+		localcassandra.Exec(t, "INSERT INTO "+s.keyspace+".readings (datapoint, bucket, ts, value) VALUES ('astray', 202501, '2025-02-20', 1)")
+		if err := s.Read(t.Context(), s.datapoint("astray"), series.Always, &series.Batch{}); fault.KindOf(err) != fault.Conflict {
+			t.Errorf("got %v", err)
+		}
+	})
+}
