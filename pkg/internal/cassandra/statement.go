@@ -20,6 +20,8 @@ type Statement struct {
 	Partitions int
 	// Derived keeps rows that are not users' own, such as packs, out of "Rows read".
 	Derived bool
+	// Tentative keeps partitions that may well be empty out of "Partitions read".
+	Tentative bool
 	// Comment is sent after a SELECT and never shown. The driver remembers the
 	// markers' types by the text, so another comment has it ask for them again.
 	Comment string

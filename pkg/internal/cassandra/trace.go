@@ -59,7 +59,9 @@ func (t *Trace) update(change func()) {
 
 func (t *Trace) statement(s Statement, partitions int) {
 	t.update(func() {
-		t.report.Partitions += partitions
+		if !s.Tentative {
+			t.report.Partitions += partitions
+		}
 		if len(t.statements) < maxTracedStatements {
 			t.statements = append(t.statements, s)
 		} else {
@@ -73,6 +75,9 @@ func (t *Trace) Show(s Statement) { t.statement(s, 0) }
 
 // AddRows counts rows that a Derived statement left out.
 func (t *Trace) AddRows(n int) { t.update(func() { t.report.Rows += n }) }
+
+// AddPartitions counts those in which a Tentative statement found something.
+func (t *Trace) AddPartitions(n int) { t.update(func() { t.report.Partitions += n }) }
 
 // AddPacks counts packs and summaries that stood in for rows.
 func (t *Trace) AddPacks(n int) { t.update(func() { t.report.Packs += n }) }

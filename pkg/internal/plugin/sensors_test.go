@@ -89,7 +89,7 @@ func TestFormulas(t *testing.T) {
 		"{datapoint=share} 2025-01-03=0.25", "{datapoint=total} 2025-01-06=0")
 	wantPhrases(t, notices(c.query(january, april, `{"datapoints": "orphan"}`)), "match no datapoint")
 
-	// From January 2, 12:00 until January 3, and again from January 4, 12:00, p2 is silent and the total unknown.
+	// The total holds for no longer than p2 does.
 	want(t, c.query(january, "2025-01-06", `{"datapoints": "total", "aggregate": "twa", "window": "1d"}`),
 		"{datapoint=total} 2025-01-01=4 2025-01-02=5 2025-01-03=8 2025-01-04=8 2025-01-05=null")
 

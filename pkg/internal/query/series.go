@@ -34,6 +34,9 @@ func (r *run) series(ctx context.Context) (data.Frames, error) {
 
 // draw reads subjects over the panel's range, and shapes them into frames.
 func (r *run) draw(ctx context.Context, s *shape, subjects ...subject) (data.Frames, error) {
+	if err := s.checkSpelling(); err != nil {
+		return nil, err
+	}
 	drawLines := r.drawReadings
 	switch {
 	case r.TimeRange.To.Before(r.TimeRange.From):

@@ -46,6 +46,23 @@ func (s *shape) aggregates() (aggregates []series.Aggregate, err error) {
 	return aggregates, nil
 }
 
+// checkSpelling refuses unknown values even in fields that only an aggregate would use.
+func (s *shape) checkSpelling() error {
+	var badWindow error
+	if size := string(s.Window); size != "range" && !slices.Contains(autoWindows, size) {
+		_, badWindow = series.ParseWindow(size)
+	}
+	_, badFill := series.ParseFill(cmp.Or(string(s.Fill), "null"))
+	_, badZone := loose.ParseTimezone(string(s.Timezone))
+	_, badEdges := s.edges()
+	return cmp.Or(badWindow, badFill, badZone, badEdges)
+}
+
+func (s *shape) edges() (series.Edges, error) {
+	edges, err := oneOf("edges", s.Edges, string(series.Clip), string(series.Whole), string(series.Drop))
+	return series.Edges(edges), err
+}
+
 // plan reads the fields of an aggregate, for an answer of about this many subjects.
 // It leaves Hold and Gate to the caller.
 func (r *run) plan(s *shape, subjects int) (series.Plan, error) {
@@ -71,7 +88,7 @@ func (r *run) grid(s *shape, lines int) (series.Grid, error) {
 	if err != nil {
 		return series.Grid{}, err
 	}
-	edges, err := oneOf("edges", s.Edges, string(series.Clip), string(series.Whole), string(series.Drop))
+	edges, err := s.edges()
 	if err != nil {
 		return series.Grid{}, err
 	}
@@ -79,14 +96,16 @@ func (r *run) grid(s *shape, lines int) (series.Grid, error) {
 	if err != nil {
 		return series.Grid{}, err
 	}
-	return window.Grid(r.halfOpen(), zone, series.Edges(edges)), nil
+	return window.Grid(r.halfOpen(), zone, edges), nil
 }
+
+var autoWindows = []string{"", "auto", "$__interval"}
 
 func (r *run) window(size string, lines int) (series.Window, error) {
 	switch {
 	case size == "range", size == "" && r.Alert:
 		return series.Window{}, nil
-	case size == "", size == "auto", size == "$__interval":
+	case slices.Contains(autoWindows, size):
 		return r.autoWindow(lines), nil
 	}
 	window, err := series.ParseWindow(size)

@@ -13,16 +13,17 @@ import (
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/schema"
 	"zerorow/pkg/internal/series"
+	"zerorow/pkg/internal/visibility"
 )
 
 func TestMain(m *testing.M) { localcassandra.Main(m) }
 
-var admin = Caller{MayDelete: true}
+var admin = Caller{Clearance: visibility.NewClearance("ops"), MayDelete: true}
 
 // instance is one process's store. Its helpers panic, so that any goroutine may call them.
 type instance struct {
 	*Store
-	t        *testing.T
+	t        testing.TB
 	keyspace string
 }
 
@@ -38,11 +39,11 @@ func check(err error) {
 }
 
 // open returns a store that packs only on request. Changes adjust its connection.
-func open(t *testing.T, keyspace string, changes ...func(*cassandra.Config)) instance {
+func open(t testing.TB, keyspace string, changes ...func(*cassandra.Config)) instance {
 	return openPacking(t, keyspace, series.Forever, changes...)
 }
 
-func openPacking(t *testing.T, keyspace string, packAfter time.Duration, changes ...func(*cassandra.Config)) instance {
+func openPacking(t testing.TB, keyspace string, packAfter time.Duration, changes ...func(*cassandra.Config)) instance {
 	config := cassandra.Config{
 		Hosts: strings.Split(localcassandra.Address(t), ","), Consistency: gocql.LocalQuorum,
 		DiscoverHosts: true, Timeout: time.Minute, AllowWrites: true,

@@ -171,7 +171,7 @@ func (l *most) write(ctx context.Context, d *Datapoint, readings series.Batch) e
 		return err
 	}
 	// MOST may have left the zero row empty or behind, so it is no guide to what is newest.
-	return l.zeroRow(d).settle(ctx)
+	return l.zeroRow(d).settle(ctx, 0)
 }
 
 func (l *most) delete(ctx context.Context, d *Datapoint, r series.Range) error {

@@ -56,11 +56,11 @@ func (r *reader) readRows(ctx context.Context, span series.Range) error {
 func (r *reader) readPacks(ctx context.Context, span series.Range) error {
 	var readings series.Batch
 	return r.overlay(ctx, span, layer{
-		statements: r.selectBlobs(packsTable, r.days.within(span), r.datapoint.bucketOf, packDaysPerRead),
-		decode:     func(d *decoder, header blobHeader) { readings = d.pack(header, readings) },
-		fits:       func(blobHeader) bool { return true },
-		deliver:    func(covered series.Range) error { return r.sink.Add(readings.Within(covered)) },
-		below:      r.readRows,
+		table: packsTable, bucketOf: r.datapoint.bucketOf, days: r.days.within(span), daysPerRead: packDaysPerRead,
+		decode:  func(d *decoder, header blobHeader) { readings = d.pack(header, readings) },
+		fits:    func(blobHeader) bool { return true },
+		deliver: func(covered series.Range) error { return r.sink.Add(readings.Within(covered)) },
+		below:   r.readRows,
 	})
 }
 
@@ -72,8 +72,8 @@ func (r *reader) readSummaries(ctx context.Context, span series.Range, sink seri
 	var hours []series.Summary
 	found := map[int64]bool{}
 	err := r.overlay(ctx, span, layer{
-		statements: r.selectBlobs(summariesTable, suitable, bucket.MonthKey, summaryDaysPerRead),
-		decode:     func(d *decoder, header blobHeader) { hours = d.summaries(header, hours) },
+		table: summariesTable, bucketOf: bucket.MonthKey, days: suitable, daysPerRead: summaryDaysPerRead,
+		decode: func(d *decoder, header blobHeader) { hours = d.summaries(header, hours) },
 		fits: func(header blobHeader) bool {
 			found[header.span.From] = true
 			maxGap := sink.MaxGap()
@@ -95,18 +95,23 @@ func (r *reader) readSummaries(ctx context.Context, span series.Range, sink seri
 
 // layer is one kind of blob, and what lies beneath it.
 type layer struct {
-	statements []cassandra.Statement
-	decode     func(*decoder, blobHeader)
-	fits       func(blobHeader) bool            // whether the sink can use the decoded blob
-	deliver    func(covered series.Range) error // hands the sink the decoded blob
-	below      func(context.Context, series.Range) error
+	table       string
+	bucketOf    func(t int64) int
+	days        days // whose blobs to ask for
+	daysPerRead int
+
+	decode  func(*decoder, blobHeader)
+	fits    func(blobHeader) bool            // whether the sink can use the decoded blob
+	deliver func(covered series.Range) error // hands the sink the decoded blob
+	below   func(context.Context, series.Range) error
 }
 
 // overlay reads span from a layer's blobs, in order. Where one is missing,
 // damaged, of an unknown format or outdated, it reads from below.
 func (r *reader) overlay(ctx context.Context, span series.Range, l layer) error {
 	var d decoder
-	err := cassandra.ReadInOrder(ctx, r.layout.client, l.statements, r.fetchBlobs, func(blob []byte) error {
+	trace, partition := cassandra.TraceOf(ctx), 0
+	err := cassandra.ReadInOrder(ctx, r.layout.client, r.selectBlobs(l), r.fetchBlobs, func(blob []byte) error {
 		header, ok := d.open(blob)
 		covered := header.span.Intersect(span)
 		if !ok || covered.Empty() || !r.current(header) {
@@ -119,7 +124,11 @@ func (r *reader) overlay(ctx context.Context, span series.Range, l layer) error 
 			return err
 		}
 		span.From = covered.To
-		cassandra.TraceOf(ctx).AddPacks(1)
+		trace.AddPacks(1)
+		if key := l.bucketOf(covered.From); key != partition {
+			partition = key
+			trace.AddPartitions(1)
+		}
 		return l.deliver(covered)
 	})
 	if err != nil {
@@ -142,14 +151,14 @@ func (r *reader) current(header blobHeader) bool {
 }
 
 // selectBlobs returns the statements that read the blobs of those days that are over.
-func (r *reader) selectBlobs(table string, wanted days, bucketOf func(int64) int, daysPerRead int) []cassandra.Statement {
-	cql := "SELECT data FROM " + r.layout.keyspace.Qualify(table) + " WHERE datapoint = ? AND bucket IN ? AND start >= ? AND start < ?"
+func (r *reader) selectBlobs(l layer) []cassandra.Statement {
+	cql := "SELECT data FROM " + r.layout.keyspace.Qualify(l.table) + " WHERE datapoint = ? AND bucket IN ? AND start >= ? AND start < ?"
 	var statements []cassandra.Statement
-	for some := range slices.Chunk(wanted.within(finishedBy(time.Now())), daysPerRead) {
+	for some := range slices.Chunk(l.days.within(finishedBy(time.Now())), l.daysPerRead) {
 		from, to := some.span().Millis()
 		statements = append(statements, cassandra.Statement{
-			CQL: cql, Args: []any{r.datapoint.Name, some.buckets(bucketOf), cassandra.Millis(from), cassandra.Millis(to)},
-			PageSize: daysPerRead + 1, Derived: true,
+			CQL: cql, Args: []any{r.datapoint.Name, some.buckets(l.bucketOf), cassandra.Millis(from), cassandra.Millis(to)},
+			PageSize: l.daysPerRead + 1, Derived: true, Tentative: true,
 		})
 	}
 	return statements

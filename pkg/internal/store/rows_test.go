@@ -41,7 +41,7 @@ func TestRows(t *testing.T) {
 	t.Run("reach before 1970, and cost only the buckets that hold any", func(t *testing.T) {
 		readings := series.Batch{Times: []int64{at("1700-01-01"), -1e6, 0, at("2200-01-01")}, Values: []float64{1, 2, 3, 4}}
 		s.write("sparse", readings)
-		if got, report := s.read("sparse"); !same(got, readings) || report.Partitions > 4+3 {
+		if got, report := s.read("sparse"); !same(got, readings) || report.Partitions != 4 {
 			t.Errorf("got %v from %d partitions", got, report.Partitions)
 		}
 		s.pack("sparse")

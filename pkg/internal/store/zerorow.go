@@ -60,7 +60,7 @@ func (z zeroRow) advance(ctx context.Context, stamp cassandra.Stamp, p series.Po
 	if err != nil || current != nil && current.Time > p.Time || samePoint(current, &p) {
 		return err
 	}
-	return z.settle(ctx)
+	return z.settle(ctx, grace)
 }
 
 // forget follows a delete of span from the rows at stamp.
@@ -72,13 +72,13 @@ func (z zeroRow) forget(ctx context.Context, stamp cassandra.Stamp, span series.
 	if err := z.delete(ctx, stamp, cassandra.KeyList{zeroKey}, span); err != nil {
 		return err
 	}
-	return z.settle(ctx)
+	return z.settle(ctx, grace)
 }
 
-// settle repairs the zero row until it is found to agree with the rows.
-func (z zeroRow) settle(ctx context.Context) error {
+// settle repairs the zero row until it is found to agree with the rows, pausing before each look.
+func (z zeroRow) settle(ctx context.Context, pause time.Duration) error {
 	for range maxSettleRounds {
-		time.Sleep(grace)
+		time.Sleep(pause)
 		if agreed, err := z.repair(ctx); agreed || err != nil {
 			return err
 		}
