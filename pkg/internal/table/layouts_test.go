@@ -92,6 +92,9 @@ func (s shape) check(t *testing.T, p plant, stored map[string][]series.Point, st
 	spec, points := s.spec(t, sensors...), stored[sensors[0]]
 	random := rand.New(rand.NewPCG(5, 5))
 	ranges := slices.Clone(stretches)
+	if !strings.Contains(s.mapping, `"10m"`) { // which would be 64,000 partitions
+		ranges = append(ranges, series.Range{From: stretches[0].From, To: stretches[1].To})
+	}
 	for _, stretch := range stretches {
 		for _, days := range []time.Duration{2, 3, 4} {
 			ranges = append(ranges, series.Range{From: series.Shift(stretch.From, days*day), To: series.Shift(stretch.From, (days+1)*day)})
@@ -112,6 +115,15 @@ func (s shape) check(t *testing.T, p plant, stored map[string][]series.Point, st
 		same(t, fmt.Sprintf("%s to %s", spell(r.From), spell(r.To)), p.read(t, spec, r), want)
 		got, _ := p.latest(t, spec, r)
 		same(t, fmt.Sprintf("latest from %s to %s", spell(r.From), spell(r.To)), got, newest)
+	}
+}
+
+func (s shape) checkScan(t *testing.T, p plant, stored map[string][]series.Point) {
+	spec, r := s.spec(t), between("2025-10-25T22:30", "2025-11-01T00:30")
+	spec.AllowScan, spec.Where = true, nil
+	got := p.read(t, spec, r)
+	for sensor, points := range stored {
+		same(t, "a scan", got[s.labelsOf(sensor)], within(points, r))
 	}
 }
 
@@ -136,6 +148,7 @@ func TestLayouts(t *testing.T) {
 			stored := map[string][]series.Point{"a,b": s.write(t, p, "a,b", ownReadings(1)), "it's": s.write(t, p, "it's", ownReadings(2))}
 			s.write(t, p, "unasked", ownReadings(3))
 			s.check(t, p, stored, ownStretches)
+			s.checkScan(t, p, stored)
 			s.checkProposal(t, p)
 
 			sensors, err := Keys(t.Context(), p.client, p.scope, s.spec(t, nil...), "sensor", ownStretches[0])

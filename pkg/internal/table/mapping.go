@@ -12,6 +12,7 @@ import (
 	"zerorow/pkg/internal/bucket"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/loose"
 	"zerorow/pkg/internal/series"
 )
 
@@ -281,7 +282,7 @@ func number(typ *cassandra.Type, value cassandra.Raw) float64 {
 	if !typ.IsText() {
 		return typ.Number(value)
 	}
-	parsed, err := strconv.ParseFloat(strings.TrimSpace(string(value)), 64)
+	parsed, err := loose.ParseFloat(strings.TrimSpace(string(value)))
 	if err != nil {
 		return series.Null()
 	}

@@ -47,14 +47,26 @@ func (p *proposer) newSuspect(c *column) suspect {
 	}
 	for _, spelled := range s.parts {
 		s.sizes[spelled.String()] = keep(append(slices.Clone(usualSizes), p.oddSizes(spelled, s.ends)...), func(every string) bool {
-			size := sizeOf(every)
-			if spelled.role == fields && spelled.finest() < bucket.Hour && !spelled.anchors() || spelled.finest() == bucket.Week {
-				return size/fieldSizes[spelled.finest()] == 1 && size%day == 0 && every != "10d" && every != "28d" && every != "30d"
-			}
-			return size >= fieldSizes[spelled.finest()] && (!spelled.anchors() || size >= span/2)
+			return spelled.suits(every) && (!spelled.anchors() || sizeOf(every) >= span/2)
 		})
 	}
 	return s
+}
+
+// suits reports whether a writer would name buckets of this size with the part.
+func (p part) suits(every string) bool {
+	size, finest := sizeOf(every), p.finest()
+	switch {
+	case finest <= bucket.Month && !followsCalendar(every):
+		return false
+	case finest == bucket.Week || finest < bucket.Hour && !p.anchors():
+		return size >= fieldSizes[finest] && size < fieldSizes[finest]*9/8 // one of the field, be it a long month
+	}
+	return size >= fieldSizes[finest]
+}
+
+func followsCalendar(every string) bool {
+	return strings.HasSuffix(every, "mo") || strings.HasSuffix(every, "y")
 }
 
 // sizeOf returns the length of a scheme's first period.
@@ -174,7 +186,7 @@ func (g guess) keyAt(t int64) cassandra.Raw {
 // origins returns the default origin, and the one that a sampled bucket implies.
 func (s suspect) origins(p part, every string, zone *time.Location) []string {
 	const layout = "2006-01-02T15:04:05"
-	some, calendar := s.ends[0], strings.ContainsAny(every, "oy")
+	some := s.ends[0]
 	scheme, _ := bucket.ParseScheme(every, "", "")
 	var origin time.Time
 	switch {
@@ -193,7 +205,7 @@ func (s suspect) origins(p part, every string, zone *time.Location) []string {
 		}
 		period := scheme.At(start)
 		origin = time.Unix(0, start-period.From).UTC()
-		if calendar {
+		if followsCalendar(every) {
 			origin = time.Date(1970, 1+time.Unix(0, start).UTC().Month()-period.Start.Month(), 1, 0, 0, 0, 0, time.UTC)
 		}
 	default:

@@ -178,6 +178,7 @@ func spelled(layout, zone string) func(time.Time) any {
 // otherShapes are made up, to keep reading and proposing general.
 var otherShapes = []shape{
 	bucketed("month_number", "int", spelled("200601", "UTC"), "yyyyMM", `"every": "1mo"`),
+	bucketed("year_number", "smallint", spelled("2006", "UTC"), "yyyy", `"every": "1y"`, "one value", "timezone"),
 	bucketed("hour_number", "bigint", spelled("2006010215", "UTC"), "yyyyMMddHH", `"every": "1h"`),
 	bucketed("day_first", "text", spelled("02.01.2006", "Asia/Kolkata"), "dd.MM.yyyy", `"every": "1d", "timezone": "Asia/Kolkata"`, "timezone"),
 	bucketed("unpadded", "text", spelled("1/2/2006", "UTC"), "M/d/yyyy", `"every": "1d"`),

@@ -1,0 +1,138 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"zerorow/internal/localcassandra"
+	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/series"
+)
+
+// Forty columns make small pages, and more readings than the sorter holds back.
+func TestLongReadsStreamInOrder(t *testing.T) {
+	t.Parallel()
+	const columns, rowCount = 40, 4000
+	p, span := newPlant(t), between("2025-01-20", "2025-03-20")
+	var fields []string
+	for i := range columns {
+		fields = append(fields, fmt.Sprint("v", i))
+	}
+	for name, c := range map[string]struct{ key, order, mapping string }{
+		"descending_days":   {"(id, day), ts", "ts DESC", `"bucket": {"day": "native"}, "every": "1d"`},
+		"descending_months": {"(id, month), ts", "ts DESC", `"bucket": {"month": "yyyyMM"}, "every": "1mo"`},
+		"sharded":           {"(id, month, shard), ts", "ts ASC", `"bucket": {"month": "yyyyMM"}, "every": "1mo", "shards": {"shard": 3}`},
+		"unordered":         {"id, shard, ts", "shard ASC, ts DESC", `"ignore": "shard"`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			want, rows := answer{}, make([]row, rowCount)
+			for i := range rows {
+				when := time.Unix(0, span.From).UTC().Add(time.Duration(i) * 20 * time.Minute)
+				rows[i] = row{"id": 1, "day": dateOf(when), "month": when.Format("200601"), "shard": i * i % 7 % 3, "ts": when.UnixMilli(), "v0": i, "v39": -i}
+				for _, field := range fields {
+					reading := series.Point{Time: when.UnixNano(), Value: series.Null()}
+					if value, filled := rows[i][field].(int); filled {
+						reading.Value = float64(value)
+					}
+					want["field="+field+" id=1"] = append(want["field="+field+" id=1"], reading)
+				}
+			}
+			p.create(t, name, fmt.Sprintf("(id int, day date, month int, shard int, ts timestamp, %s int, PRIMARY KEY (%s)) WITH CLUSTERING ORDER BY (%s)",
+				strings.Join(fields, " int, "), c.key, c.order), rows...)
+			spec := specOf(t, name, c.mapping+`, "time": {"ts": "native"}, "where": {"id": 1}`)
+			spec.Values = fields
+			got := p.read(t, spec, span)
+			same(t, "series", len(got), columns)
+			for _, labels := range []string{"field=v0 id=1", "field=v7 id=1", "field=v39 id=1"} {
+				same(t, labels, got[labels], want[labels])
+			}
+
+			source, err := Open(t.Context(), p.client, p.scope, spec)
+			must(t, err)
+			enough := errors.New("enough")
+			err = source.Read(t.Context(), span, func(series.Labels) (series.Sink, error) {
+				return series.SinkFunc(func(series.Batch) error { return enough }), nil
+			})
+			if !errors.Is(err, enough) {
+				t.Errorf("got %v, want the sink's error", err)
+			}
+		})
+	}
+}
+
+func TestRowsOutsideTheirBuckets(t *testing.T) {
+	t.Parallel()
+	p := newPlant(t)
+	var rows []row
+	for when := at("2025-06-30"); when.Before(at("2025-07-04")); when = when.Add(time.Hour) {
+		rows = append(rows, row{"id": "paris", "b": dateOf(in("Europe/Paris", when)), "ts": when.UnixMilli(), "v": 1},
+			row{"id": "monthly", "b": dateOf(monthStart(when)), "ts": when.UnixMilli(), "v": 1})
+	}
+	p.create(t, "days", withDate, append(rows,
+		row{"id": "late", "b": "2025-06-30", "ts": "2025-06-30 12:00Z", "v": 1},
+		row{"id": "late", "b": "2025-07-01", "ts": "2025-07-02 00:00:01Z", "v": 3},
+		row{"id": "late", "b": "2025-07-02", "ts": "2025-07-02 00:00:00Z", "v": 2})...)
+	daily := func(id string) Spec {
+		return specOf(t, "days", byTS+`, "bucket": {"b": "native"}, "every": "1d", "values": "v", "where": {"id": "`+id+`"}`)
+	}
+
+	for _, wrong := range []string{"paris", "monthly"} {
+		_, report, err := p.tryRead(t, daily(wrong), between("2025-07-01", "2025-07-02"))
+		must(t, err)
+		if len(report.Warnings) != 1 || !strings.Contains(report.Warnings[0], "Check every, timezone and origin") {
+			t.Errorf("UTC days asked of %s buckets gave the warnings %q", wrong, report.Warnings)
+		}
+	}
+	got, _, err := p.tryRead(t, daily("late"), between("2025-06-30", "2025-07-03"))
+	must(t, err)
+	same(t, "a row that slipped into the bucket before", got["field=v id=late"],
+		[]series.Point{point("2025-06-30T12:00", 1), point("2025-07-02", 2), point("2025-07-02T00:00:01Z", 3)})
+
+	_, report, err := p.tryRead(t, daily("late"), series.Always)
+	refused(t, err, fault.Invalid, "bucket column b", "narrow the time range")
+	same(t, "partitions read before the refusal", report.Partitions, 0)
+}
+
+func TestCellsThatAreNotWhatTheMappingSays(t *testing.T) {
+	t.Parallel()
+	p := newPlant(t)
+	p.create(t, "texts", `(id text, ts text, field text, note text static, v text, PRIMARY KEY (id, ts, field))`,
+		row{"id": "a", "ts": "2025-05-01 10:00", "field": "f", "v": " 21.5 "},
+		row{"id": "a", "ts": "2025-05-01 11:00", "field": "f", "v": "21,5"},
+		row{"id": "a", "ts": "2025-05-01 12:00", "field": "f", "v": "Infinity"},
+		row{"id": "b", "ts": "2025-05-01 noon", "field": "f", "v": "1"})
+	localcassandra.Exec(t, "UPDATE "+p.scope.Default+".texts SET note = 'a partition without rows' WHERE id = 'c'")
+	of := func(id string) Spec {
+		return specOf(t, "texts", `"time": {"ts": "yyyy-MM-dd HH:mm"}, "values": "v", "where": {"id": "`+id+`"}`)
+	}
+
+	got, report, err := p.tryRead(t, of("a"), series.Always)
+	must(t, err)
+	same(t, "readings", got, answer{"field=f id=a value_field=v": {
+		point("2025-05-01T10:00", 21.5), point("2025-05-01T11:00", series.Null()), point("2025-05-01T12:00", series.Null()),
+	}})
+	same(t, "warnings", report.Warnings, []string{"Column v holds text that is not a number, which counts as null."})
+	_, _, err = p.tryRead(t, of("b"), series.Always)
+	refused(t, err, fault.Invalid, "column ts", "2025-05-01 noon", "correct the encoding")
+	same(t, "static columns alone", p.read(t, of("c"), series.Always), answer{})
+}
+
+func TestTimesThatCannotBeRead(t *testing.T) {
+	t.Parallel()
+	p := newPlant(t)
+	p.create(t, "parts", `(id int PRIMARY KEY, a int, b int, c int, ts timestamp, d date, tod time, v double)`)
+	for time, words := range map[string]string{
+		`"tod": "native"`:                   "tod cannot tell the date",
+		`"ts": "native", "d": "native"`:     "ts and d each hold a date",
+		`"a": "index"`:                      "index counts buckets",
+		`"a": "yyyy", "b": "ww"`:            "a week or a quarter",
+		`"a": "yyyy", "b": "MM", "c": "MM"`: "twice",
+		`"a": "yyyy", "b": "mm", "c": "dd"`: "leave out a part of the date",
+	} {
+		_, err := Open(t.Context(), p.client, p.scope, specOf(t, "parts", `"time": {`+time+`}, "values": "v", "where": {"id": 1}`))
+		refused(t, err, fault.Invalid, words)
+	}
+}
