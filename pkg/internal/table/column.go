@@ -97,36 +97,6 @@ func (k key) before(other key) bool {
 	return k.typ.IsText() && string(k.Raw) < string(other.Raw)
 }
 
-// choice is the values that are wanted of one column.
-type choice struct {
-	*column
-	values []key
-	wanted map[string]bool // the same, by their bytes
-}
-
-func (c choice) has(value cassandra.Raw) bool { return value != nil && c.wanted[string(value)] }
-
-// term is one column with one value.
-type term struct {
-	*column
-	value key
-}
-
-// combinations returns every way to pick one value of each choice.
-func combinations(choices []choice) [][]term {
-	all := [][]term{nil}
-	for _, c := range choices {
-		longer := make([][]term, 0, len(all)*len(c.values))
-		for _, terms := range all {
-			for _, value := range c.values {
-				longer = append(longer, append(slices.Clip(terms), term{c.column, value}))
-			}
-		}
-		all = longer
-	}
-	return all
-}
-
 func names(columns []*column) string {
 	return strings.Join(each(columns, func(c *column) string { return c.Name }), ", ")
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/loose"
 	"zerorow/pkg/internal/series"
 )
 
@@ -113,4 +114,16 @@ func (m *mapping) labelsOf(r *run, field int) series.Labels {
 type seriesID struct {
 	run   string
 	field int
+}
+
+// number reads a value column. Text that is no number is null.
+func number(typ *cassandra.Type, value cassandra.Raw) float64 {
+	if !typ.IsText() {
+		return typ.Number(value)
+	}
+	parsed, err := loose.ParseFloat(strings.TrimSpace(string(value)))
+	if err != nil {
+		return series.Null()
+	}
+	return parsed
 }

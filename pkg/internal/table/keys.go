@@ -28,7 +28,7 @@ func Keys(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, 
 	}
 	spec.Values = nil
 	if c.Kind == cassandra.PartitionKey {
-		spec = Spec{Where: spec.Where, AllowScan: true}
+		spec = Spec{Where: spec.Where, AllowScan: true} // the rest may be unfinished, as in an editor
 	}
 	m, err := newMapping(l, spec)
 	if err != nil {

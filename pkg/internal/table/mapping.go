@@ -3,20 +3,14 @@ package table
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"zerorow/pkg/internal/bucket"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
-	"zerorow/pkg/internal/loose"
 	"zerorow/pkg/internal/series"
 )
-
-const maxShards = 1024
 
 // A mapping is a Spec that has been checked against its table. It sorts the
 // columns by how they are read: the leading key columns that a statement fixes,
@@ -98,63 +92,6 @@ func (m *mapping) parseBucket() ([]part, error) {
 		}
 	}
 	return parts, nil
-}
-
-// parseChoices reads where and shards.
-func (m *mapping) parseChoices() (map[*column]choice, error) {
-	choices := map[*column]choice{}
-	add := func(specKey, name string, texts []string) error {
-		c, err := m.need(specKey, name)
-		if err != nil {
-			return err
-		}
-		_, isBucket := m.spec.Bucket[name]
-		if _, taken := choices[c]; taken || isBucket {
-			return fault.Invalid.Errorf("column %s is in more than one of bucket, shards and where: keep one", name)
-		}
-		choices[c], err = c.choose(texts)
-		if err != nil {
-			return fmt.Errorf("%s: %w", specKey, err)
-		}
-		return nil
-	}
-	for _, name := range slices.Sorted(maps.Keys(m.spec.Shards)) {
-		count := int(m.spec.Shards[name])
-		if count < 1 || count > maxShards {
-			return nil, fault.Invalid.Errorf("shards: column %s: give a count from 1 to %d", name, maxShards)
-		}
-		texts := make([]string, count)
-		for i := range texts {
-			texts[i] = strconv.Itoa(i)
-		}
-		if err := add("shards", name, texts); err != nil {
-			return nil, err
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(m.spec.Where)) {
-		if texts := m.spec.Where[name]; texts != nil {
-			if err := add("where", name, texts); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return choices, nil
-}
-
-// choose reads the wanted values of a column, each once.
-func (c *column) choose(texts []string) (choice, error) {
-	chosen := choice{column: c, wanted: map[string]bool{}}
-	for _, text := range texts {
-		value, err := c.parse(text)
-		if err != nil {
-			return choice{}, err
-		}
-		if !chosen.has(value.Raw) {
-			chosen.wanted[string(value.Raw)] = true
-			chosen.values = append(chosen.values, value)
-		}
-	}
-	return chosen, nil
 }
 
 func (m *mapping) parseValues() error {
@@ -275,16 +212,4 @@ func (m *mapping) fieldLabel() string {
 		return "value_field"
 	}
 	return "field"
-}
-
-// number reads a value column. Text that is no number is null.
-func number(typ *cassandra.Type, value cassandra.Raw) float64 {
-	if !typ.IsText() {
-		return typ.Number(value)
-	}
-	parsed, err := loose.ParseFloat(strings.TrimSpace(string(value)))
-	if err != nil {
-		return series.Null()
-	}
-	return parsed
 }

@@ -26,13 +26,10 @@ func (p *proposer) findLatestTable(ctx context.Context, client *cassandra.Client
 	tables = tables[:min(len(tables), maxLatestCandidates)]
 	current := make([]bool, len(tables))
 	err = fault.Each(ctx, samplesAtOnce, tables, func(ctx context.Context, i int, name string) error {
-		var err error
-		current[i], err = p.holdsLatest(ctx, client, scope, name)
-		// A table that does not fit, is gone or may not be read is simply not the one.
-		if kind := fault.KindOf(err); kind == fault.Invalid || kind == fault.NotFound || kind == fault.Forbidden {
-			return nil
-		}
-		return err
+		// A table that does not fit, is being changed or may not be read is simply not the one.
+		holds, err := p.holdsLatest(ctx, client, scope, name)
+		current[i] = holds && err == nil
+		return ctx.Err()
 	})
 	if i := slices.Index(current, true); i >= 0 {
 		p.spec.Latest = &Latest{Name: tables[i]}

@@ -4,6 +4,19 @@
 // checks it against the schema and returns a series.Source, which works out the
 // partitions of a time range, reads them side by side and puts their rows in
 // order. Propose finds a Spec from a table's schema and a sample of its rows.
+//
+// A read goes through these files in turn:
+//
+//   - mapping.go checks the Spec. A part (part.go) is one column of a time or a
+//     bucket, and the clock (clock.go) makes a time of the parts.
+//   - plan.go cuts the range into jobs. A job is some buckets (slots) of the
+//     series that share their fixed labels (a group), in each shard (strand).
+//   - statement.go spells a job's SELECT, and source.go runs it.
+//   - decode.go turns a page into runs of readings with the same labels.
+//   - sorter.go hands the readings on in time order.
+//
+// last.go and keys.go answer latest and list with the same parts. The propose
+// files each settle one part of a Spec from the rows of sample.go.
 package table
 
 import (
