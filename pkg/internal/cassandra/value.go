@@ -58,7 +58,7 @@ func (t *Type) Text(value []byte) string {
 	case t.IsNull(value):
 		return ""
 	case t.scalar == nil:
-		return string(t.AppendJSON(nil, value))
+		return string(t.appendJSON(nil, value))
 	}
 	return t.scalar.text(value)
 }
@@ -90,12 +90,6 @@ func (r *Raw) UnmarshalCQL(_ gocql.TypeInfo, value []byte) error {
 
 // MarshalCQL implements gocql.Marshaler.
 func (r Raw) MarshalCQL(gocql.TypeInfo) ([]byte, error) { return r, nil }
-
-// Text is a user's text, which binds as whatever type Cassandra expects.
-type Text string
-
-// MarshalCQL implements gocql.Marshaler.
-func (t Text) MarshalCQL(info gocql.TypeInfo) ([]byte, error) { return TypeOf(info).Parse(string(t)) }
 
 func plainText(value []byte) string { return string(value) }
 

@@ -49,7 +49,7 @@ func (f *Field) Add(value []byte) {
 	}
 	switch f.Type() {
 	case data.FieldTypeNullableJSON:
-		f.Append(new(json.RawMessage(f.from.AppendJSON(nil, value))))
+		f.Append(new(json.RawMessage(f.from.appendJSON(nil, value))))
 	case data.FieldTypeNullableBool:
 		f.Append(new(f.from.Number(value) != 0))
 	case data.FieldTypeNullableInt64:

@@ -10,10 +10,10 @@ import (
 	"zerorow/pkg/internal/loose"
 )
 
-// AppendJSON appends a value as JSON. Maps and user types are objects; lists,
+// appendJSON appends a value as JSON. Maps and user types are objects; lists,
 // sets, tuples and vectors are arrays. Numbers keep all their digits, and NaN
 // and the infinities, which JSON lacks, are strings.
-func (t *Type) AppendJSON(to, value []byte) []byte {
+func (t *Type) appendJSON(to, value []byte) []byte {
 	switch {
 	case t.IsNull(value):
 		return append(to, "null"...)
@@ -38,11 +38,11 @@ func (t *Type) AppendJSON(to, value []byte) []byte {
 		}
 		switch {
 		case t.fields != nil:
-			to = t.elem(i).AppendJSON(append(appendString(to, t.fields[i]), ':'), part)
+			to = t.elem(i).appendJSON(append(appendString(to, t.fields[i]), ':'), part)
 		case t.isMap() && i%2 == 0:
 			to = appendString(to, t.elem(i).Text(part))
 		default:
-			to = t.elem(i).AppendJSON(to, part)
+			to = t.elem(i).appendJSON(to, part)
 		}
 	}
 	return append(to, brackets[1])

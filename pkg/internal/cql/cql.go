@@ -20,6 +20,8 @@ import (
 const (
 	maxLength = 1 << 20 // in bytes, variables included
 	maxValues = 20_000  // of variables and buckets together
+	// Repeated keys are no values, yet take time to work out.
+	maxBucketLists = 20
 )
 
 // Input is what a statement's macros and variables stand for.
@@ -35,7 +37,6 @@ type Select struct {
 	keyspace, table string
 	// divisible is set if reading an IN list in parts gives the same rows.
 	divisible bool
-	variables []string // those that are bound
 	ranged    []string // the columns that are compared with the time range
 	notes     []string
 }
@@ -75,7 +76,7 @@ func Prepare(source string, in Input, scope cassandra.Scope) (*Select, error) {
 	}
 	return &Select{
 		statement: cassandra.Bind(e.cql.String(), e.args...), keyspace: keyspace, table: table,
-		divisible: rowByRow(selectors, rest), variables: e.bound, ranged: e.ranged, notes: e.notes,
+		divisible: rowByRow(selectors, rest), ranged: e.ranged, notes: e.notes,
 	}, nil
 }
 

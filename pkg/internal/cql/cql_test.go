@@ -92,11 +92,12 @@ func TestStatementsPastALimitAreRefused(t *testing.T) {
 	in := input
 	in.Variables = map[string]loose.Strings{"many": slices.Repeat(loose.Strings{"x"}, 15_000), "long": {strings.Repeat("x", 1<<19)}}
 	for source, want := range map[string]string{
-		"SELECT v FROM t -- " + strings.Repeat("x", maxLength): "bytes long",
-		"SELECT ${long:raw}, ${long:raw}, ${long:raw} FROM t":  "bytes long",
-		"SELECT v FROM t WHERE k IN ('$many$many$many')":       "bytes long",
-		"SELECT v FROM t WHERE k IN ($many, $many)":            "more than 20000 values",
-		"SELECT v FROM t WHERE k IN ($__buckets(1s, s))":       "narrow the time range",
+		"SELECT v FROM t -- " + strings.Repeat("x", maxLength):                               "bytes long",
+		"SELECT ${long:raw}, ${long:raw}, ${long:raw} FROM t":                                "bytes long",
+		"SELECT v FROM t WHERE k IN ('$many$many$many')":                                     "bytes long",
+		"SELECT v FROM t WHERE k IN (" + strings.Repeat("$__buckets(1d, yyyy), ", 21) + "0)": "20 times",
+		"SELECT v FROM t WHERE k IN ($many, $many)":                                          "more than 20000 values",
+		"SELECT v FROM t WHERE k IN ($__buckets(1s, s))":                                     "narrow the time range",
 	} {
 		if _, err := Prepare(source, in, scope); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60s: got %v, want %q", source, err, want)

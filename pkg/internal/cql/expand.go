@@ -12,12 +12,12 @@ import (
 // An expansion writes tokens out as CQL, with markers for macros and variables.
 type expansion struct {
 	Input
-	cql    strings.Builder
-	args   []any
-	values int      // in args, those in lists too
-	bound  []string // the variables among them
-	ranged []string // the columns that are compared with the time range
-	notes  []string
+	cql         strings.Builder
+	args        []any
+	values      int // in args, those in lists too
+	bucketLists int
+	ranged      []string // the columns that are compared with the time range
+	notes       []string
 }
 
 func (e *expansion) write(ts tokens) error {
@@ -70,9 +70,6 @@ func (e *expansion) writeReference(ts tokens, p place) (used int, err error) {
 		return 0, errUnknown(t.source, name)
 	case p.joined() && !p.before(1).is("IN"):
 		return 0, fault.Invalid.Errorf("%s cannot be bound as part of a name or a number: %s", t.source, rawHint(name))
-	}
-	if !slices.Contains(e.bound, name) {
-		e.bound = append(e.bound, name)
 	}
 	args := make([]any, len(values))
 	for i, value := range values {

@@ -109,9 +109,12 @@ func (e *expansion) writeTimeFilter(args []tokens) error {
 }
 
 func (e *expansion) writeBuckets(args []tokens, p place) error {
-	var texts [3]string // every, encoding, timezone
+	var texts [4]string // every, encoding, timezone, origin
 	if len(args) == 0 || len(args) > len(texts) || !p.inList && !p.before(1).is("IN") {
-		return fault.Invalid.Errorf("$__buckets gives a list, and takes a size, an encoding and a timezone, as in month IN ($__buckets(1mo, yyyy-MM, Europe/Vienna))")
+		return fault.Invalid.Errorf("$__buckets gives a list, and takes a size, an encoding, a timezone and an origin, as in month IN ($__buckets(1mo, yyyy-MM, Europe/Vienna))")
+	}
+	if e.bucketLists++; e.bucketLists > maxBucketLists {
+		return fault.Invalid.Errorf("a statement may use $__buckets %d times", maxBucketLists)
 	}
 	for i, arg := range args {
 		var err error
@@ -119,15 +122,15 @@ func (e *expansion) writeBuckets(args []tokens, p place) error {
 			return err
 		}
 	}
-	keys, err := e.bucketKeys(texts[0], texts[1], texts[2])
+	keys, err := e.bucketKeys(texts[0], texts[1], texts[2], texts[3])
 	if err != nil {
 		return fmt.Errorf("$__buckets: %w", err)
 	}
 	return e.writeValues("$__buckets", keys, p)
 }
 
-func (e *expansion) bucketKeys(every, encodingName, timezone string) ([]any, error) {
-	scheme, err := bucket.ParseScheme(every, timezone, "")
+func (e *expansion) bucketKeys(every, encodingName, timezone, origin string) ([]any, error) {
+	scheme, err := bucket.ParseScheme(every, timezone, origin)
 	if err != nil {
 		return nil, err
 	}

@@ -143,8 +143,8 @@ func (s *Select) explain(err error) error {
 		return fault.Invalid.Errorf("a variable cannot be bound as a whole tuple: give each element its own, as in ($x, $y)")
 	case cassandra.IsTooManyKeys(err):
 		return fmt.Errorf("%w Name fewer keys. Lists on the partition key are read in parts only without LIMIT, GROUP BY and functions", err)
-	case len(s.variables) > 0 && (says("no viable alternative at input '?'") || says("mismatched input '?'") || says("Cannot infer type for term ?")):
-		return fmt.Errorf("%w. A variable is bound as a value; for a name or a keyword, %s", err, rawHint(s.variables[0]))
+	case says("no viable alternative at input '?'"), says("mismatched input '?'"), says("Cannot infer type for term ?"):
+		return fmt.Errorf("%w. A variable is bound as a value; for a name or a keyword, paste its text, as in ${column:raw}", err)
 	}
 	return err
 }

@@ -4,7 +4,6 @@
 package legacy
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -66,6 +65,10 @@ func Query(raw []byte, from, to time.Time) ([]byte, Origin, error) {
 func (q *saved) translate(p *pasting) ([]byte, error) {
 	var statement, format string
 	var err error
+	// Our front end asks for that in annotations. Any other format is left from the panel's earlier data sources.
+	if q.Format == "table" {
+		format = q.Format
+	}
 	switch {
 	case q.Query != "" && q.Target == "" && q.Table == "":
 		format = "list"
@@ -79,7 +82,7 @@ func (q *saved) translate(p *pasting) ([]byte, error) {
 		return nil, err
 	}
 	return json.Marshal(map[string]any{
-		"queryType": "cql", "cql": statement, "format": cmp.Or(format, q.Format), "alias": q.Alias, "variables": p.variables,
+		"queryType": "cql", "cql": statement, "format": format, "alias": q.Alias, "variables": p.variables,
 	})
 }
 

@@ -113,6 +113,7 @@ func testCQLBuckets(t *testing.T, p plant) {
 		"day IN ($__buckets(1d))":                           "2|3",
 		"day IN ($__buckets(1d, native, Europe/Vienna))":    "1|2",
 		"day IN ($__buckets(1d, yyyy-MM-dd))":               "2|3",
+		"day IN ($__buckets(7d, native, UTC, 2025-01-03))":  "1|1",
 		"month IN ($__buckets(1mo, yyyyMM))":                "2|3",
 		"number IN ($__buckets(1d, index))":                 "2|3",
 	} {

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"fmt"
 	"maps"
 	"net/http"
 	"strings"
@@ -101,6 +102,7 @@ func TestCQL(t *testing.T) {
 	p.run("keyspaces out of scope are not read", testCQLScope)
 	p.run("the server's warnings and refusals", testCQLServerMessages)
 	p.run("limits", testCQLLimits)
+	p.run("an aggregate is never of a part", testCQLTooManyToSort)
 	p.run("an altered table gives right values", testCQLAlteredTable)
 }
 
@@ -111,6 +113,8 @@ func testCQLTable(t *testing.T, p plant) {
 		t.Errorf("stats %v, notices %s", frames[0].Meta.Stats, notices(frames))
 	}
 
+	// As pasted from a Windows file or a web page.
+	want(t, p.cql("\ufeff-- note\r\nselect\u00a0temp\r\n\tfrom climate where site = 'a' and month = '2025-02';\r\n"), "temp", "100")
 	want(t, p.cql(`SELECT ts AS time, site AS text, ts AS "timeEnd" FROM climate WHERE site = 'a' AND month = '2025-02' AND $__timeFilter(ts)`),
 		"time|text|timeEnd", "2025-02-01|a|2025-02-01")
 	want(t, p.cql("SELECT JSON site, temp FROM climate WHERE site = 'a' AND month = '2025-02'"), "[json]", `{"site": "a", "temp": 100.0}`)
@@ -229,6 +233,22 @@ func testCQLLimits(t *testing.T, p plant) {
 	small.client = small.asAlert()
 	small.refuses(rows, nil, "maxRows")
 	small.refuses(rows, series, "maxRows")
+}
+
+// testCQLTooManyToSort makes five million values of few rows, by selecting a column many times.
+func testCQLTooManyToSort(t *testing.T, p plant) {
+	p.exec("CREATE TABLE KS.long (k int, ts timestamp, v double, PRIMARY KEY (k, ts))")
+	var batch, columns strings.Builder
+	for i := range 5001 {
+		fmt.Fprintf(&batch, "INSERT INTO KS.long (k, ts) VALUES (0, %d) ", i)
+	}
+	p.exec("BEGIN UNLOGGED BATCH " + batch.String() + "APPLY BATCH")
+	for i := range 1000 {
+		fmt.Fprintf(&columns, ", v AS v%d", i)
+	}
+	statement := "SELECT ts" + columns.String() + " FROM long WHERE k = 0"
+	p.refuses(statement, object{"format": "series", "aggregate": "mean"}, "more than 5000000 values", "map the table")
+	wantPhrases(t, notices(p.cql(statement, object{"format": "series", "thin": true})), "Only a part", "5000000 values")
 }
 
 func testCQLAlteredTable(t *testing.T, p plant) {

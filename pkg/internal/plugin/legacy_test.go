@@ -68,7 +68,7 @@ const (
 func testSavedBuilt(t *testing.T, p plant) {
 	both := object{"valueId": cellar + ", " + kitchen + ","}
 	want(t, p.runSaved(both), kitchenLine, cellarLine)
-	want(t, p.runSaved(object{"queryType": nil, "keyspace": ""}), kitchenLine)
+	want(t, p.runSaved(object{"queryType": nil, "keyspace": "", "format": "time_series"}), kitchenLine)
 	want(t, p.runSaved(both, object{"instant": true}), "{field=temp, sensor="+kitchen+"} 2025-02-01T02:00=21", cellarLine)
 	wantPhrases(t, legendsOf(p.runSaved(object{"alias": "in {{ sensor }}"})), `["in `+kitchen+`"]`)
 
