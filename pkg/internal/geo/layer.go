@@ -1,7 +1,9 @@
 package geo
 
 import (
-	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -55,38 +57,55 @@ type Layer struct {
 	stored string // the definition as read, to notice another writer's change
 }
 
-// Change sets some of a layer's settings, and keeps the others.
-type Change struct {
-	Name            loose.String    `json:"name"`
-	TimeBin         loose.String    `json:"timeBin"`
-	Level           *loose.Int      `json:"level"`
-	Retention       *loose.Duration `json:"retention"`
-	Compaction      loose.String    `json:"compaction"`
-	Indexes         loose.Strings   `json:"indexes"`
-	ServerFunctions *loose.Bool     `json:"serverFunctions"`
+// Change is a layer's name, and the settings to change as JSON. Null or empty text restores a default.
+type Change map[string]json.RawMessage
+
+func (c Change) name() string {
+	var name loose.String
+	_ = loose.Decode(c["name"], &name) // a layer without a name is refused later
+	return string(name)
 }
 
 func defaults(name string) Settings {
 	return Settings{Name: name, TimeBin: weekly, Level: defaultLevel, Compaction: leveled, Indexes: []string{}}
 }
 
-func (c Change) applyTo(s Settings) Settings {
-	s.TimeBin, s.Compaction = cmp.Or(string(c.TimeBin), s.TimeBin), cmp.Or(string(c.Compaction), s.Compaction)
-	if c.Level != nil {
-		s.Level = int(*c.Level)
+func (c Change) applyTo(s Settings) (Settings, error) {
+	s.Indexes = slices.Clone(s.Indexes)
+	fields := map[string]any{
+		"name": (*loose.String)(&s.Name), "timeBin": (*loose.String)(&s.TimeBin), "level": (*loose.Int)(&s.Level),
+		"retention": &s.Retention, "compaction": (*loose.String)(&s.Compaction),
+		"indexes": (*loose.Strings)(&s.Indexes), "serverFunctions": (*loose.Bool)(&s.ServerFunctions),
 	}
-	if c.Retention != nil {
-		s.Retention = *c.Retention
+	for _, key := range slices.Sorted(maps.Keys(c)) {
+		if fields[key] == nil {
+			return s, fault.Invalid.Errorf("unknown field %.40q: a layer has %s", key, strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
+		}
+		if text := string(c[key]); text == "null" || text == `""` {
+			s.restore(key)
+		} else if err := loose.Decode(c[key], fields[key]); err != nil {
+			return s, fmt.Errorf("%s: %w", key, err)
+		}
 	}
-	if c.Indexes != nil {
-		s.Indexes = slices.Clone(c.Indexes)
-		slices.Sort(s.Indexes)
-		s.Indexes = slices.Compact(s.Indexes)
+	s.Indexes = append([]string{}, slices.Compact(slices.Sorted(slices.Values(s.Indexes)))...)
+	return s, s.check()
+}
+
+func (s *Settings) restore(key string) {
+	switch usual := defaults(s.Name); key {
+	case "timeBin":
+		s.TimeBin = usual.TimeBin
+	case "level":
+		s.Level = usual.Level
+	case "retention":
+		s.Retention = usual.Retention
+	case "compaction":
+		s.Compaction = usual.Compaction
+	case "indexes":
+		s.Indexes = usual.Indexes
+	case "serverFunctions":
+		s.ServerFunctions = usual.ServerFunctions
 	}
-	if c.ServerFunctions != nil {
-		s.ServerFunctions = bool(*c.ServerFunctions)
-	}
-	return s
 }
 
 // CheckName refuses what cannot be a layer's name.

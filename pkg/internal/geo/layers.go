@@ -66,7 +66,7 @@ func (s *Store) PutLayers(ctx context.Context, caller Caller, changes []Change) 
 
 	before, after := make([]*Layer, len(changes)), make([]Settings, len(changes))
 	for i, change := range changes {
-		name := string(change.Name)
+		name := change.name()
 		if i == maxLayers || slices.ContainsFunc(after[:i], func(s Settings) bool { return s.Name == name && name != "" }) {
 			return nil, fault.Invalid.Errorf("name each layer once, and at most %d of them", maxLayers)
 		}
@@ -85,15 +85,15 @@ func (s *Store) PutLayers(ctx context.Context, caller Caller, changes []Change) 
 
 // consider returns the layer, if it exists, and what a permitted change makes of it.
 func (s *Store) consider(ctx context.Context, caller Caller, change Change) (*Layer, Settings, error) {
-	layer, err := s.Layer(ctx, string(change.Name))
+	layer, err := s.Layer(ctx, change.name())
 	if fault.KindOf(err) == fault.NotFound {
-		settings := change.applyTo(defaults(string(change.Name)))
-		return nil, settings, settings.check()
+		settings, err := change.applyTo(defaults(change.name()))
+		return nil, settings, err
 	} else if err != nil {
 		return nil, Settings{}, err
 	}
-	settings := change.applyTo(layer.Settings)
-	if err := settings.check(); err != nil {
+	settings, err := change.applyTo(layer.Settings)
+	if err != nil {
 		return nil, settings, err
 	}
 	if settings.TimeBin != layer.TimeBin || settings.Level != layer.Level {

@@ -105,10 +105,17 @@ func (ds *drafts) readTable(text []byte) (*sheet.Table, error) {
 		return nil, fmt.Errorf("line %d is the only one; if curl sent the file, use --data-binary, as -d drops line ends", header.Line)
 	}
 	ds.Header = &header.Line
-	return s.Table(header, header.Line+1, isComment)
+	first := header.Line + 1
+	if at+1 < len(s.Head) && !slices.ContainsFunc(s.Head[at+1].Cells, holdsFigure.MatchString) { // a row of units
+		first = s.Head[at+1].Line + 1
+	}
+	return s.Table(header, first, isComment)
 }
 
-var positionCell = regexp.MustCompile(`(?i)^[-+]?\d+[.,]\d+$|(point|linestring|polygon)[ zm]*\(`)
+var (
+	positionCell = regexp.MustCompile(`(?i)^[-+]?\d+[.,]\d+$|(point|linestring|polygon)[ zm]*\(`)
+	holdsFigure  = regexp.MustCompile(`(^|[^\pL^])\d`) // but not that of m3
+)
 
 func looksLikePosition(cell string) bool { return positionCell.MatchString(strings.TrimSpace(cell)) }
 
@@ -203,7 +210,11 @@ func (t *featureTable) draft(row int, cell func(*sheet.Column) string) (draft, e
 		d.time = strings.TrimSpace(d.time + " " + cell(c))
 	}
 	for _, p := range t.properties {
-		d.Properties = d.Properties.Append(p.name, p.value(cell(p.Column)))
+		value, err := p.value(cell(p.Column))
+		if err != nil {
+			return d, t.Errorf(row, p.Column, "%w", err)
+		}
+		d.Properties = d.Properties.Append(p.name, value)
 	}
 	return d, nil
 }
@@ -211,24 +222,30 @@ func (t *featureTable) draft(row int, cell func(*sheet.Column) string) (draft, e
 // code matches what only looks like a number, such as a postcode or a telephone number.
 var code = regexp.MustCompile(`^(0\d|\+\d+ )`)
 
-func (p propertyColumn) value(cell string) any {
+func (p propertyColumn) value(cell string) (value any, err error) {
 	isTrue := strings.EqualFold(cell, "true")
 	switch {
 	case cell == "", p.numbers != nil && strings.EqualFold(cell, "NaN"):
-		return nil
+		return nil, nil
 	case p.booleans && (isTrue || strings.EqualFold(cell, "false")):
-		return isTrue
+		return isTrue, nil
 	case p.numbers == nil, code.MatchString(cell):
-		return cell
+		return cell, nil
 	}
 	number, err := p.numbers.Parse(cell)
 	switch {
-	case err != nil, losesDigits(cell, number):
-		return cell
+	case err != nil:
+		// A number with the other decimal mark casts doubt on the whole column.
+		if _, isText := (column.NumberFormat{Decimal: column.Either}).Parse(cell); isText == nil {
+			return nil, err
+		}
+		return cell, nil
+	case losesDigits(cell, number):
+		return cell, nil
 	case math.IsNaN(number):
-		return nil
+		return nil, nil
 	}
-	return number
+	return number, nil
 }
 
 func (t *featureTable) geometry(row int, cell func(*sheet.Column) string) (g geom.Geometry, err error) {

@@ -4,7 +4,9 @@
 package shape
 
 import (
+	"bytes"
 	"math"
+	"regexp"
 
 	"github.com/peterstace/simplefeatures/geom"
 
@@ -28,10 +30,16 @@ func ParseWKT(text string) (geom.Geometry, error) {
 	return checked(geom.UnmarshalWKT(text, geom.NoValidate{}))
 }
 
+// nullInList finds what JavaScript writes for NaN, and the library would read as 0.
+var nullInList = regexp.MustCompile(`[\[,]\s*null`)
+
 // ParseGeoJSON reads and checks a GeoJSON geometry.
 func ParseGeoJSON(text []byte) (geom.Geometry, error) {
 	if err := checkNesting(text, '[', ']'); err != nil {
 		return geom.Geometry{}, err
+	}
+	if bytes.Contains(text, []byte("null")) && nullInList.Match(text) {
+		return geom.Geometry{}, fault.Invalid.Errorf("invalid geometry: a coordinate is null")
 	}
 	return checked(geom.UnmarshalGeoJSON(text, geom.NoValidate{}))
 }

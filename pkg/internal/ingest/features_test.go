@@ -1,0 +1,180 @@
+package ingest
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"strings"
+	"testing"
+
+	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/geo/feature"
+)
+
+// tryFeatures takes a body for GeoJSON if it starts like JSON.
+func tryFeatures(t *testing.T, parameters, body string) (*FeatureBody, error) {
+	t.Helper()
+	query, err := url.ParseQuery(parameters)
+	if err != nil {
+		t.Fatal(err)
+	}
+	contentType := "text/csv"
+	if strings.IndexAny(body, "{[\x1e") == 0 {
+		contentType = "application/geo+json"
+	}
+	return Features([]byte(body), contentType, query)
+}
+
+// spellFeatures gives a line for each: id (# for a hash), time, label, geometry and properties.
+func spellFeatures(t *testing.T, body *FeatureBody) string {
+	t.Helper()
+	var lines []string
+	for _, f := range body.Features {
+		words := []string{f.ID}
+		if len(f.ID) == 24 {
+			words[0] = "#"
+		}
+		if f.Timed {
+			words = append(words, feature.Text(f.Value(feature.TimeName)))
+		}
+		words = append(words, f.Visibility, f.Geometry.AsText())
+		for name, value := range f.Properties.All() {
+			encoded, err := json.Marshal(value)
+			if err != nil {
+				t.Fatal(err)
+			}
+			words = append(words, name+"="+string(encoded))
+		}
+		lines = append(lines, strings.Join(strings.Fields(strings.Join(words, " ")), " "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+const (
+	somePoint = `{"type": "Point", "coordinates": [16.4, 48.2]}`
+	twoVans   = "van,at,lat,lon\na,2025-10-26 01:50,1,1\na,2025-10-26 02:30,1,1\na,2025-10-26 02:10,1,1\nb,2025-10-26 02:30,1,1\n"
+)
+
+func pointWith(members string) string {
+	return `{"type": "Feature", "geometry": ` + somePoint + `, ` + members + `}`
+}
+
+func collectionOf(features ...string) string {
+	return `{"type": "FeatureCollection", "features": [` + strings.Join(features, ",\n") + `]}`
+}
+
+func TestFeaturesAsSaved(t *testing.T) {
+	const stop = `# POINT(-2.925 53.444) name="Queen Square" load=1.234`
+	for name, c := range map[string]struct{ parameters, body, want string }{
+		"plain CSV":         {"", "name,lat,lon,load\nQueen Square,53.444,-2.925,1.234\n", stop},
+		"German Excel":      {"", "\uFEFFname;Breite;Länge;load\r\nQueen Square;53,444;-2,925;1,234\r\n;;;\r\n", stop},
+		"title and comment": {"", "Stops, as of May\n\nname\tLongitude (°)\tLatitude (°)\tload\n# moved\nQueen Square\t−2.925°\t53.444°\t1.234\n", stop},
+		"units row":         {"", "name,lat,lon,load\n,deg,deg,t\nQueen Square,53.444,-2.925,1.234\n", stop},
+		"GTFS":              {"", "name,stop_lat,stop_lon,load\nQueen Square,53.444,-2.925,1.234", stop},
+		"named columns":     {"latitude=N&longitude=E", "name,N,E,load\nQueen Square,53.444,-2.925,1.234", stop},
+		"no header":         {"header=0&latitude=1&longitude=2", "53.444,-2.925,a\n", `# POINT(-2.925 53.444) 3="a"`},
+		"WKT":               {"id=n", "n,WKT,lat\n007,\"SRID=4326;LINESTRING(0 0, 1 1)\",0.5\n", `007 LINESTRING(0 0,1 1) n="007" lat=0.5`},
+		"WKT alone":         {"", "wkt\n\"LINESTRING(0 0, 1 1, 2 0)\"\n\"POINT(1 1)\"\n", "# LINESTRING(0 0,1 1,2 0)\n# POINT(1 1)"},
+		"kinds of cell": {"", "x,y,zip,route,serial,open,country,n\n1,2,01234,14,9007199254740993,TRUE,NA,n/a\n3,4,12345,14A,5,false,DE,7\n",
+			`# POINT(1 2) zip="01234" route="14" serial="9007199254740993" open=true country="NA" n=null` + "\n" +
+				`# POINT(3 4) zip=12345 route="14A" serial=5 open=false country="DE" n=7`},
+		"date and clock": {"time=day&time=clock&timezone=Europe/Vienna&visibility=v", "day,clock,lat,lon,v\n31.01.2025,23:30,1,2,ops|eu\n",
+			`# 2025-01-31T22:30:00Z ops|eu POINT(2 1) day="31.01.2025" clock="23:30" v="ops|eu"`},
+		"a repeated hour": {"time=at&timezone=Europe/Vienna&track=van", twoVans,
+			`# 2025-10-25T23:50:00Z POINT(1 1) van="a" at="2025-10-26 01:50"` + "\n" +
+				`# 2025-10-26T00:30:00Z POINT(1 1) van="a" at="2025-10-26 02:30"` + "\n" +
+				`# 2025-10-26T01:10:00Z POINT(1 1) van="a" at="2025-10-26 02:10"` + "\n" +
+				`# 2025-10-26T00:30:00Z POINT(1 1) van="b" at="2025-10-26 02:30"`},
+		"a bare geometry": {"", somePoint, "# POINT(16.4 48.2)"},
+		"own members": {"", pointWith(`"id": 7, "time": "2025-01-31T23:30:00.25+01:00", "visibility": "ops", "properties": {"a": [1, {"b": null}]}`),
+			`7 2025-01-31T22:30:00.25Z ops POINT(16.4 48.2) a=[1,{"b":null}]`},
+		"named properties": {"id=n&time=t&visibility=v", collectionOf(pointWith(`"id": "x", "properties": {"n": 1, "t": 1738366200000, "v": "ops"}`), pointWith(`"properties": {"t": 1738366200}`)),
+			`1 2025-01-31T23:30:00Z ops POINT(16.4 48.2) n=1 t=1738366200000 v="ops"` + "\n# 2025-01-31T23:30:00Z POINT(16.4 48.2) t=1738366200"},
+		"a sequence":    {"", "\x1e" + pointWith(`"id": "a"`) + "\n\x1e" + pointWith(`"id": "b", "properties": null`) + "\n", "a POINT(16.4 48.2)\nb POINT(16.4 48.2)"},
+		"as QGIS saves": {"", `{"crs": {"type": "name", "properties": {"name": "urn:ogc:def:crs:OGC:1.3:CRS84"}}, "features": [` + pointWith(`"id": "a"`) + `]}`, "a POINT(16.4 48.2)"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			body, err := tryFeatures(t, c.parameters, c.body)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := spellFeatures(t, body); got != c.want {
+				t.Errorf("got:\n%s\nwant:\n%s", got, c.want)
+			}
+		})
+	}
+}
+
+func TestFeaturesLeftOutAreCounted(t *testing.T) {
+	for parameters, body := range map[string]string{
+		"id=id": "id,lat,lon\na,1,1\nb,,\na,2,2\n",
+		"":      collectionOf(somePoint, `{"type": "Feature", "geometry": null}`, somePoint),
+	} {
+		got, err := tryFeatures(t, parameters, body)
+		if err != nil || len(got.Features) != 1 || got.Empty != 1 || got.Replaced != 1 || got.Features[0].Value("latitude") == 1.0 {
+			t.Errorf("%s gave %+v, %v; want the last feature, one empty and one replaced", body, got, err)
+		}
+	}
+}
+
+// Stored features have these ids, and a file posted again must replace them.
+func TestTheHashOfAFeatureNeverChanges(t *testing.T) {
+	body, err := tryFeatures(t, "", pointWith(`"time": 1738366200, "visibility": "ops", "properties": {"a": 1}`))
+	if want := "fb7623cb4eaa176656626e46"; err != nil || body.Features[0].ID != want {
+		t.Errorf("got %v, %v, want the id %s", body.Features[0].ID, err, want)
+	}
+}
+
+func TestBadFeaturesAreRefusedWithTheirPosition(t *testing.T) {
+	second := func(bad string) string { return collectionOf(pointWith(`"properties": {"t": 1738366200}`), bad) }
+	for _, c := range []struct{ parameters, body, want string }{
+		{"", " \n", "the body is empty"},
+		{"lyer=a", somePoint, `unknown parameter "lyer"`},
+		{"wkt=a", somePoint, "are for CSV"},
+		{"", second(`{"type": "Point", "coordinates": [37.8, -122.4]}`), "feature 2: latitude -122.4 is outside -90 to 90: longitude and latitude may be swapped"},
+		{"", second(`{"type": "Point", "coordinates": [1822585, 6141868]}`), "feature 2: the position 1.822585e+06, 6.141868e+06 is out of range"},
+		{"", second(`{"type": "Point", "coordinates": [null, 1]}`), "feature 2: invalid geometry"},
+		{"", second(`{"type": "Polygon", "coordinates": [[[0,0],[1,1],[1,0],[0,1],[0,0]]]}`), "feature 2: invalid geometry"},
+		{"", second(pointWith(`"visibility": "a&b|c"`)), "feature 2: visibility"},
+		{"", second(pointWith(`"properties": {"a": 1, "a": 2}`)), `feature 2: properties: "a" occurs twice`},
+		{"", second(pointWith(`"properties": {"a": 1e999}`)), "feature 2: properties: 1e999 is too large"},
+		{"", second(pointWith(`"id": "` + strings.Repeat("x", 1025) + `"`)), "feature 2: its id is over 1024 bytes"},
+		{"", second(`{"name": "x"}`), "feature 2: expected GeoJSON"},
+		{"", strings.TrimSuffix(second(somePoint), "]}"), "near line 2, the JSON is malformed or cut short"},
+		{"", `{"features": [` + somePoint + `], "crs": {"properties": {"name": "EPSG:3857"}}}`, "EPSG:3857"},
+		{"time=t", second(somePoint), "feature 2: the time is missing"},
+		{"time=t", second(pointWith(`"properties": {"t": "soon"}`)), `feature 2: "soon" is not a time`},
+		{"visibility=v", second(pointWith(`"properties": {"v": ["ops"]}`)), "feature 2: v: expected a text"},
+		{"visibility=lable", pointWith(`"properties": {"label": "ops"}`), "visibility=lable names a property that no feature has"},
+		{"", "lat,lon\n1,1\n-122.4,37.8\n", "line 3: latitude -122.4"},
+		{"", "lat,lon\n1,1\n53.4,2.9 W\n", `line 3, column 2 (lon): "2.9 W" is not in decimal degrees`},
+		{"", "lat,lon\n1,1\n53.4,\n", "line 3, column 2 (lon): half of the position is missing"},
+		{"", "lat,lon\n53,4,-2,9\n", "line 2 has 4 cells"},
+		{"", "lat,lon,n\n53.4,-2.9,\"1,234\"\n1.5,1,\"1,5\"\n1,1,\"1,234.5\"\n", `line 4, column 3 (n): "1,234.5" does not fit`},
+		{"", "lat,lon,name53.4,-2.9,a", "--data-binary"},
+		{"", "53.4,-2.9\n53.5,-2.8\n", "header=0"},
+		{"", "a,b\n1,2\n", "no header names a latitude"},
+		{"", "start_lat,start_lon,end_lat,end_lon\n1,2,3,4\n", "choose with latitude=start_lat"},
+		{"", "lat,lon,a,a\n1,2,3,4\n", "have the same header"},
+		{"", "n,wkt\n1,SRID=3857;POINT(1 1)\n", "line 2, column 2 (wkt): the CRS is SRID=3857"},
+		{"time=t", "lat,lon,t\n1,1,01/02/2025\n", "dateOrder"},
+		{"time=t", "lat,lon,t\n1,1,2025-01-02\n1,1,\n", "line 3, column 3 (t): the time is missing"},
+		{"time=at&timezone=Europe/Vienna", twoVans, `line 3: the clocks of Europe/Vienna showed "2025-10-26 02:30" twice`},
+	} {
+		if _, err := tryFeatures(t, c.parameters, c.body); fault.KindOf(err) != fault.Invalid || !strings.Contains(fmt.Sprint(err), c.want) {
+			t.Errorf("%.200s\ngave %v (%s)\nwant %s", c.body, err, fault.KindOf(err), c.want)
+		}
+	}
+}
+
+func TestFeatureBodiesHaveLimits(t *testing.T) {
+	for want, body := range map[string]string{
+		"over 250000 features": "x,y\n" + strings.Repeat("1,1\n", maxFeatures+1),
+		"with their names":     "x,y," + strings.Repeat("h", 1<<19) + "\n" + strings.Repeat("1,1,1\n", 300),
+		"are over 1 MiB":       pointWith(`"properties": {"a": "` + strings.Repeat("x", maxPropertySize) + `"}`),
+	} {
+		if _, err := tryFeatures(t, "", body); fault.KindOf(err) != fault.TooLarge || !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %.200v, want %s", err, want)
+		}
+	}
+}
