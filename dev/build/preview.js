@@ -1,22 +1,41 @@
 // Builds the preview page, which loads dist/module.js at run time as Grafana does.
+// With --newest it builds /newest/ instead: the same page on React 19 and the newest Grafana libraries.
 import { cp, rm } from 'node:fs/promises';
+import { resolve } from 'node:path';
 
 import { build } from 'esbuild';
 
-const outdir = 'dev/preview/dist';
+const newest = process.argv.includes('--newest');
+const outdir = newest ? 'dev/preview/dist/newest' : 'dev/preview/dist';
+const packages = newest ? 'dev/preview/newest' : '.';
+const libraries = [
+  'react',
+  'react-dom',
+  'rxjs',
+  '@emotion/css',
+  '@grafana/data',
+  '@grafana/runtime',
+  '@grafana/schema',
+  '@grafana/ui',
+];
 
 await rm(outdir, { recursive: true, force: true });
 await build({
-  entryPoints: ['dev/preview/main.tsx'],
-  outdir,
+  absWorkingDir: resolve(packages),
+  entryPoints: [resolve('dev/preview/main.tsx')],
+  outdir: resolve(outdir),
   bundle: true,
   format: 'esm',
   splitting: true,
   minify: true,
   loader: { '.ttf': 'dataurl' },
   define: { global: 'window', 'process.env.NODE_ENV': '"production"' },
-  alias: { 'react-custom-scrollbars-2': './dev/preview/scrollbars.js' },
+  alias: {
+    // An alias is looked up from the working directory, whoever imports it.
+    ...Object.fromEntries(libraries.map((name) => [name, name])),
+    'react-custom-scrollbars-2': resolve('dev/preview/scrollbars.js'),
+  },
   logLevel: 'error',
 });
 await cp('dev/preview/index.html', `${outdir}/index.html`);
-await cp('node_modules/@grafana/ui/dist/public/img', `${outdir}/public/build/img`, { recursive: true });
+await cp(`${packages}/node_modules/@grafana/ui/dist/public/img`, `${outdir}/public/build/img`, { recursive: true });

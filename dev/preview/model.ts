@@ -18,6 +18,7 @@ export interface Variable {
   name: string;
   label?: string;
   query?: DataQuery | string;
+  options?: Array<{ value: string }>;
   multi?: boolean;
   includeAll?: boolean;
   allValue?: string;

@@ -92,11 +92,9 @@ async function settle(scene: Scene, variable: Variable): Promise<Scene['variable
   return { options: offered, chosen, error };
 }
 
-async function optionsOf(scene: Scene, { type, query = '' }: Variable) {
+async function optionsOf(scene: Scene, { type, query, options = [] }: Variable) {
   if (type !== 'query') {
-    const text = typeof query === 'string' ? query : '';
-    const values = type === 'custom' ? text.split(',').map((value) => value.trim()) : [text];
-    return { options: values.map((value) => ({ value, label: value })) };
+    return { options: options.map(({ value }) => ({ value, label: value })) };
   }
   const support = scene.source.variables as CustomVariableSupport<Source>;
   const response = await lastValueFrom(support.query(requestFor(scene, [query as DataQuery])));

@@ -79,14 +79,15 @@ function Stats({ frames, timezone, width, height }: Props) {
   return (
     <ui.Stack wrap="wrap" gap={0}>
       {values.map(({ display }, i) => (
-        <ui.BigValue
-          key={i}
-          {...size}
-          theme={theme}
-          value={display}
-          colorMode={ui.BigValueColorMode.Value}
-          graphMode={ui.BigValueGraphMode.None}
-        />
+        <output key={i}>
+          <ui.BigValue
+            {...size}
+            theme={theme}
+            value={display}
+            colorMode={ui.BigValueColorMode.Value}
+            graphMode={ui.BigValueGraphMode.None}
+          />
+        </output>
       ))}
     </ui.Stack>
   );

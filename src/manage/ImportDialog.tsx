@@ -194,7 +194,8 @@ function NameFields({ source, route, ...props }: Editing<WriteOptions> & { sourc
       />
       <TextField
         label="Time property"
-        placeholder="Auto"
+        hint="Without one, features show whatever the time range."
+        placeholder="None"
         value={[props.value.time].flat()[0]}
         onChange={(time) => bind('time').onChange(time ? [time] : undefined)}
       />

@@ -3,6 +3,7 @@ import { type Records, recordsOf } from './records';
 
 const maxFileBytes = 256 << 20;
 const maxBodyBytes = 8 << 20;
+const maxBodyRecords = 250_000; // the back end's limit for features
 // A character takes up to three bytes, which leaves room for a header.
 const partLength = 2 << 20;
 
@@ -34,9 +35,9 @@ export class Parts {
     private readonly format: string
   ) {
     // A file that fits goes whole, since the more the back end sees, the less it has to ask.
-    const fits = new Blob([text]).size <= maxBodyBytes;
-    const records = fits ? undefined : recordsOf(text, format);
-    this.records = records?.ends.length ? records : { start: 0, ends: [text.length] };
+    const records = recordsOf(text, format);
+    const fits = new Blob([text]).size <= maxBodyBytes && records.ends.length <= maxBodyRecords;
+    this.records = fits || records.ends.length === 0 ? { start: 0, ends: [text.length] } : records;
   }
 
   get count(): number {

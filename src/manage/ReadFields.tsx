@@ -88,17 +88,24 @@ export function ReadFields({ route, receipt, ...props }: Props) {
             {...field('time')}
           />
           <MultiField label="Value columns" {...column} grow {...field('value')} />
-          <SelectField
-            label="Series column"
-            hint="The column that names each row's datapoint."
+          <MultiField
+            label="Series columns"
+            hint="The columns that name each row's datapoint."
             {...column}
             width={20}
             {...field('series')}
-            placeholder={read.series ?? 'None'}
           />
         </Fields>
       )}
+      {csv && route === 'features' && (
+        <Fields>
+          <TextField label="Latitude column" placeholder="Auto" {...bind('latitude')} />
+          <TextField label="Longitude column" placeholder="Auto" {...bind('longitude')} />
+          <TextField label="Or WKT column" placeholder="Auto" {...bind('wkt')} />
+        </Fields>
+      )}
       <Fields>
+        {' '}
         <SelectField
           label="Time zone"
           hint="For times without an offset."
@@ -115,8 +122,16 @@ export function ReadFields({ route, receipt, ...props }: Props) {
           width={12}
           {...field('precision')}
         />
+        {route === 'features' && (
+          <TextField
+            label="Track property"
+            hint="Tells vehicles apart, to place the times of an hour that a clock change repeats."
+            {...bind('track')}
+          />
+        )}
         {route === 'readings' && (
           <>
+            {' '}
             <SwitchField label="Allow future" hint="Takes times more than a day ahead." {...bind('allowFuture')} />
             <SwitchField label="Force" hint="Skips each datapoint's write filter." {...bind('force')} />
           </>

@@ -103,12 +103,13 @@ async function send(
 }
 
 /** The counts of what a receipt did not store, by reason, without the zeros. */
-export function leftOut({ empty, replaced, filtered, skipped }: Receipt): Record<string, number> {
+export function leftOut({ empty, replaced, expired, filtered, skipped }: Receipt): Record<string, number> {
   const named = (kind: string, counts?: Record<string, number> | null) =>
     Object.entries(counts ?? {}).map(([reason, count]) => [`${kind} (${reason})`, count] as const);
   const counts = [
     ['empty', empty ?? 0],
     ['replaced by a later row', replaced ?? 0],
+    ['past the retention', expired ?? 0],
     ...named('filtered', filtered),
     ...named('skipped', skipped),
   ] as const;

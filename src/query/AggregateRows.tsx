@@ -119,6 +119,29 @@ export function WindowFields(props: PartProps) {
   );
 }
 
+export function GapFields(props: PartProps) {
+  const bind = binder(props);
+  return (
+    <>
+      <SelectField
+        label="Fill"
+        hint="The value of a window without one."
+        placeholder={props.alerting ? 'none' : 'null'}
+        options={fills}
+        variables
+        {...bind('fill')}
+      />
+      <SelectField
+        label="Edges"
+        hint="The first and the last window."
+        placeholder="clip"
+        options={edges}
+        {...bind('edges')}
+      />
+    </>
+  );
+}
+
 export function LegendField(props: PartProps) {
   return (
     <TextField
@@ -183,23 +206,7 @@ function Options({ aggregated, ...props }: PartProps & { aggregated: boolean }) 
     <Folded title="Options" summary={summary}>
       <Fields>
         {aggregated ? (
-          <>
-            <SelectField
-              label="Fill"
-              hint="The value of a window without one."
-              placeholder={alerting ? 'none' : 'null'}
-              options={fills}
-              variables
-              {...bind('fill')}
-            />
-            <SelectField
-              label="Edges"
-              hint="The first and the last window."
-              placeholder="clip"
-              options={edges}
-              {...bind('edges')}
-            />
-          </>
+          <GapFields {...props} />
         ) : (
           <>
             {!alerting && (

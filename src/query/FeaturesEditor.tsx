@@ -1,13 +1,10 @@
-import { useCallback } from 'react';
-
-import { useLoaded } from '../fields/async';
 import { binder } from '../fields/bind';
-import { TextField } from '../fields/inputs';
+import { SwitchField, TextField } from '../fields/inputs';
 import { Row } from '../fields/layout';
 import { MultiField, searchIn, SelectField } from '../fields/pickers';
-import { toList } from '../source/loose';
-import type { Query } from '../source/query';
-import { LegendField, WindowFields } from './AggregateRows';
+import type { DataSource } from '../source/DataSource';
+import { needsTrack, type Query } from '../source/query';
+import { GapFields, LegendField, WindowFields } from './AggregateRows';
 import type { PartProps } from './props';
 import { resolve } from './TableFields';
 
@@ -21,25 +18,16 @@ const formats = [
 ];
 
 const fieldsOf: Record<string, Array<keyof Query>> = {
-  tracks: ['track'],
-  latest: ['track'],
   bins: ['aggregate', 'property', 'precision'],
   number: ['aggregate', 'property', 'by', 'alias'],
-  series: ['aggregate', 'property', 'by', 'alias', 'window', 'timezone'],
+  series: ['aggregate', 'property', 'by', 'alias', 'window', 'timezone', 'fill', 'edges'],
 };
 
 export function FeaturesEditor(props: PartProps) {
   const { value: query, onChange, source } = props;
   const { format = 'table' } = query;
   const bind = binder(props);
-  const layer = resolve(query.layer);
-  const { value: properties = [] } = useLoaded(
-    useCallback(
-      async () => (await source.resources.layers()).find(({ name }) => name === layer)?.properties,
-      [source, layer]
-    )
-  );
-  const property = { options: properties, variables: true };
+  const property = { options: searchIn(() => propertiesOf(source, resolve(query.layer))), variables: true };
   const uses = (field: keyof Query) => fieldsOf[format]?.includes(field);
   const setFormat = (chosen = 'table') => {
     const unused = Object.values(fieldsOf)
@@ -79,7 +67,12 @@ export function FeaturesEditor(props: PartProps) {
       </Row>
       <Row>
         <SelectField label="Format" options={formats} required value={format} onChange={setFormat} />
-        {uses('track') && (
+        <SwitchField
+          label="Current only"
+          hint="Takes each track's last position first, and applies the map view and the filter to those: who is inside a fence now."
+          {...bind('current')}
+        />
+        {needsTrack(query) && (
           <SelectField
             label="Track"
             hint="The property that names a track."
@@ -89,13 +82,13 @@ export function FeaturesEditor(props: PartProps) {
           />
         )}
         {uses('aggregate') && (
-          <SelectField
+          <MultiField
             label="Aggregate"
             placeholder="count"
-            options={['count', 'mean', 'min', 'max', 'sum']}
+            options={['count', 'mean', 'min', 'max', 'sum', 'median', 'p90', 'stddev']}
             variables
-            width={16}
-            value={toList(query.aggregate)[0]}
+            width={20}
+            value={query.aggregate}
             onChange={(aggregate) => onChange({ ...query, aggregate, property: aggregate && query.property })}
           />
         )}
@@ -118,8 +111,15 @@ export function FeaturesEditor(props: PartProps) {
           />
         )}
         {uses('window') && <WindowFields {...props} />}
+        {uses('fill') && <GapFields {...props} />}
         {uses('alias') && <LegendField {...props} />}
       </Row>
     </>
   );
+}
+
+/** A layer has no schema, so a few of its features stand for it. */
+async function propertiesOf(source: DataSource, layer?: string): Promise<string[]> {
+  const { features } = layer ? await source.resources.sampleFeatures(layer) : { features: [] };
+  return [...new Set(features.flatMap(({ properties }) => Object.keys(properties ?? {})))].sort();
 }

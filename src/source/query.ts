@@ -1,7 +1,7 @@
 import type { AdHocVariableFilter } from '@grafana/data';
 import type { DataQuery } from '@grafana/schema';
 
-import { type Flag, type List, type Scalar, toList } from './loose';
+import { type Flag, isOn, type List, type Scalar, toList } from './loose';
 
 export type QueryType = 'series' | 'latest' | 'silences' | 'cql' | 'list' | 'features';
 
@@ -86,6 +86,7 @@ export interface Query extends DataQuery, Selectors, LegacyFields {
   bbox?: string;
   filter?: string;
   track?: string;
+  current?: Flag;
   property?: string;
   precision?: Scalar;
 }
@@ -119,7 +120,11 @@ export function selectsFromStore(query: Query): boolean {
   return !query.table && ['series', 'latest', 'silences'].includes(query.queryType ?? 'series');
 }
 
-export function hasSelector({ datapoints, zone, datapointType, tags = {} }: Selectors): boolean {
+export function needsTrack({ format = 'table', current }: Query): boolean {
+  return ['tracks', 'latest'].includes(format) || isOn(current);
+}
+
+function hasSelector({ datapoints, zone, datapointType, tags = {} }: Selectors): boolean {
   return [datapoints, zone, datapointType, ...Object.values(tags)].some((list) => toList(list).length > 0);
 }
 
@@ -183,7 +188,7 @@ function nextFeaturesStep(query: Query): string | undefined {
   if (!query.layer) {
     return 'Choose a layer.';
   }
-  if (['tracks', 'latest'].includes(query.format ?? '') && !query.track) {
+  if (needsTrack(query) && !query.track) {
     return 'Choose the property that names a track.';
   }
   if (toList(query.aggregate).some((name) => name !== 'count') && !query.property) {

@@ -35,11 +35,6 @@ export interface Proposal {
   doubts: string[] | null;
 }
 
-export interface Layer {
-  name: string;
-  properties?: string[];
-}
-
 export interface Schema {
   keyspace: string;
   state: 'missing' | 'incomplete' | 'ready';
@@ -61,7 +56,7 @@ export interface Read {
   header?: Scalar;
   time?: string[];
   value?: string[];
-  series?: string;
+  series?: string[];
   decimal?: string;
   timezone?: string;
   dateOrder?: string;
@@ -80,6 +75,10 @@ export interface WriteOptions extends Read {
   layer?: string;
   id?: string;
   visibility?: string;
+  track?: string;
+  latitude?: string;
+  longitude?: string;
+  wkt?: string;
 }
 
 /** What became of a body, or in a dry run what would. */
@@ -87,6 +86,7 @@ export interface Receipt {
   stored: number;
   empty?: number;
   replaced?: number;
+  expired?: number;
   filtered?: Record<string, number> | null;
   skipped?: Record<string, number>;
   firstSkipped?: string;
@@ -128,7 +128,8 @@ export class Resources {
   deleteReadings = (datapoint: string, from: number, to: number) =>
     this.call<unknown>('DELETE', 'readings', { datapoint, from, to });
 
-  layers = () => this.call<Layer[]>('GET', 'layers');
+  sampleFeatures = (layer: string) =>
+    this.call<{ features: Array<{ properties: object | null }> }>('GET', 'features', { layer, limit: 20 });
   deleteLayer = (name: string) => this.call<unknown>('DELETE', 'layers', { name });
 
   write = (route: WriteRoute, options: WriteOptions, body: Blob) =>
