@@ -34,7 +34,8 @@ func (ds *drafts) readTimes() error {
 		}
 		ds.all[i].Time, ds.all[i].Timed = t, true
 	}
-	if ds.DateOrder, ds.Precision = format.DateOrder, format.Precision; format.Local || format.Zone != nil {
+	ds.DateOrder, ds.Precision, ds.unfinished = format.DateOrder, format.Precision, format.Unfinished
+	if format.Local || format.Zone != nil {
 		ds.Timezone = format.Zone.String() // which is UTC for nil
 	}
 	return err

@@ -32,10 +32,12 @@ const (
 type FeatureBody struct {
 	Features []feature.Feature `json:"-"` // their ids differ
 	// Empty counts the features that have no geometry, and Replaced those whose id came again.
-	Empty    int  `json:"empty,omitempty"`
-	Replaced int  `json:"replaced,omitempty"`
-	Read     Read `json:"read"`
-	DryRun   bool `json:"dryRun,omitempty"`
+	Empty    int `json:"empty,omitempty"`
+	Replaced int `json:"replaced,omitempty"`
+	// Unfinished is as in Report.
+	Unfinished int  `json:"unfinished,omitempty"`
+	Read       Read `json:"read"`
+	DryRun     bool `json:"dryRun,omitempty"`
 }
 
 // featureParams is the query string of POST features. Its texts name properties or columns.
@@ -55,9 +57,9 @@ type draft struct {
 // drafts gathers the features of one body, whatever its format.
 type drafts struct {
 	featureParams
-	all          []draft
-	empty, bytes int
-	met          map[string]bool // the properties that parameters name, if a feature had them
+	all                      []draft
+	empty, unfinished, bytes int
+	met                      map[string]bool // the properties that parameters name, if a feature had them
 }
 
 // Features reads an unpacked body of POST features.
@@ -135,7 +137,7 @@ func (ds *drafts) add(d draft) error {
 
 // finish gives each feature an id, and keeps the last of those that share one.
 func (ds *drafts) finish() *FeatureBody {
-	body := &FeatureBody{Empty: ds.empty, Read: ds.Read, DryRun: ds.dryRun, Features: make([]feature.Feature, 0, len(ds.all))}
+	body := &FeatureBody{Empty: ds.empty, Unfinished: ds.unfinished, Read: ds.Read, DryRun: ds.dryRun, Features: make([]feature.Feature, 0, len(ds.all))}
 	taken := make(map[string]bool, len(ds.all))
 	for _, d := range slices.Backward(ds.all) {
 		if d.ID == "" {

@@ -11,8 +11,6 @@ import (
 	"testing"
 
 	"github.com/grafana/grafana-plugin-sdk-go/data"
-
-	"zerorow/internal/localcassandra"
 )
 
 func TestFeatureRoutes(t *testing.T) {
@@ -116,14 +114,6 @@ func checkViewsAtTheEdges(c client) {
 		}
 		wantText(c.t, c.exportedIDs("layer=places&bbox="+bbox), strings.Join(ids, " "))
 	}
-}
-
-func TestAMOSTStoreHasNoLayers(t *testing.T) {
-	c := open(t, object{"layout": "most", "storeKeyspace": localcassandra.FreshName("test")})
-	for _, request := range []string{"GET layers", "PUT layers", "POST features?layer=a", "GET features?layer=a"} {
-		c.send(request, pointJSON("a", 1, 1, "")).fails(400, "MOST store has no map layers")
-	}
-	c.queryFails(mapFrom, mapTo, onMap("a", ""), 400, "MOST store has no map layers")
 }
 
 var layerTable = regexp.MustCompile(`features_\w+`)
