@@ -135,6 +135,7 @@ func TestBadFeaturesAreRefusedWithTheirPosition(t *testing.T) {
 		{"", second(`{"type": "Point", "coordinates": [1822585, 6141868]}`), "feature 2: the position 1.822585e+06, 6.141868e+06 is out of range"},
 		{"", second(`{"type": "Point", "coordinates": [null, 1]}`), "feature 2: invalid geometry"},
 		{"", second(`{"type": "Polygon", "coordinates": [[[0,0],[1,1],[1,0],[0,1],[0,0]]]}`), "feature 2: invalid geometry"},
+		{"", second(`{"type": "MultiPoint", "coordinates": [` + strings.Repeat("[1,1],", 700_000) + `[1,1]]}`), "feature 2: the geometry has over 250000 vertices"},
 		{"", second(pointWith(`"visibility": "a&b|c"`)), "feature 2: visibility"},
 		{"", second(pointWith(`"properties": {"a": 1, "a": 2}`)), `feature 2: properties: "a" occurs twice`},
 		{"", second(pointWith(`"properties": {"a": 1e999}`)), "feature 2: properties: 1e999 is too large"},

@@ -26,6 +26,9 @@ var errBusy = fault.Busy.Errorf("too many large writes are running: send this on
 
 // body returns the request's body, unpacked, once there is memory to work on it.
 func (c *call) body() ([]byte, error) {
+	if c.request.Body == nil { // as the SDK's adapter leaves an empty one
+		return nil, nil
+	}
 	sent, err := io.ReadAll(c.request.Body)
 	if err != nil {
 		return nil, err

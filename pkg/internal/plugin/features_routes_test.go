@@ -33,6 +33,7 @@ func TestFeatureRoutes(t *testing.T) {
 		c := c.in(t)
 		c.postCSV("layer=vans", vans+"c1,c,2025-03-01 08:00,116.4,39.9,0\n").fails(400, "line 7", "swapped")
 		c.send("POST features?layer=vans", vans, "Content-Type", "text/plain").fails(415, "text/csv")
+		c.postCSV("layer=vans", "").fails(400, "the body is empty")
 		c.postCSV("", vans).fails(400, "layer")
 		wantPhrases(t, c.postCSV("layer=vans&dryRun", vans).ok().body, `"stored":5`, `"dryRun":true`)
 		wantPhrases(t, c.send("POST features?layer=vans", `{"type": "FeatureCollection", "features": []}`).ok().body, `"stored":0`)

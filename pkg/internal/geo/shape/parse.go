@@ -24,7 +24,7 @@ const (
 
 // ParseWKT reads and checks well-known text.
 func ParseWKT(text string) (geom.Geometry, error) {
-	if err := checkNesting(text, '(', ')'); err != nil {
+	if err := checkSize(text, '(', ')'); err != nil {
 		return geom.Geometry{}, err
 	}
 	return checked(geom.UnmarshalWKT(text, geom.NoValidate{}))
@@ -35,7 +35,7 @@ var nullInList = regexp.MustCompile(`[\[,]\s*null`)
 
 // ParseGeoJSON reads and checks a GeoJSON geometry.
 func ParseGeoJSON(text []byte) (geom.Geometry, error) {
-	if err := checkNesting(text, '[', ']'); err != nil {
+	if err := checkSize(text, '[', ']'); err != nil {
 		return geom.Geometry{}, err
 	}
 	if bytes.Contains(text, []byte("null")) && nullInList.Match(text) {
@@ -59,13 +59,19 @@ func Marker(g geom.Geometry) geom.XY {
 	return at
 }
 
-func checkNesting[T string | []byte](text T, opening, closing byte) error {
-	depth := 0
+// checkSize refuses what the library would need too much stack or memory to read.
+func checkSize[T string | []byte](text T, opening, closing byte) error {
+	const commasPerVertex = 5 // at the most: four ordinates, in a geometry of their own
+	depth, commas := 0, 0
 	for i := range len(text) {
 		switch text[i] {
 		case opening:
 			if depth++; depth > maxBrackets {
 				return fault.Invalid.Errorf("the geometry nests more than %d deep", maxBrackets)
+			}
+		case ',':
+			if commas++; commas > commasPerVertex*MaxVertices {
+				return fault.Invalid.Errorf("the geometry has over %d vertices: simplify or split it", MaxVertices)
 			}
 		case closing:
 			depth = max(depth-1, 0)
