@@ -25,6 +25,7 @@ func (e *Export) Series(name string) series.Sink {
 	if needsGuard(name) {
 		name = guard + name
 	}
+	name = strings.ReplaceAll(name, "\r\n", "\r\r\n") // encoding/csv drops one CR before each LF that it reads
 	return series.SinkFunc(func(b series.Batch) error {
 		for i, t := range b.Times {
 			if err := e.writer.Write([]string{name, formatTime(t), formatValue(b.Values[i])}); err != nil {

@@ -39,6 +39,11 @@ func newHead(rows []sheet.Row) *head {
 	if h.time = slices.IndexFunc(h.usual, column.Kind.IsDate); h.time < 0 {
 		h.time = slices.Index(h.usual, column.EpochNumber)
 	}
+	for i, kind := range h.usual {
+		if kind.IsDate() && plainTimeHeader.MatchString(rows[0].Cell(i)) { // names too can look like dates
+			h.time = i
+		}
+	}
 	return h
 }
 
@@ -187,7 +192,7 @@ func (h *head) remark(row sheet.Row) string {
 	if first != "" && '0' <= first[0] && first[0] <= '9' {
 		return ""
 	}
-	if at := max(h.time, 0); at > 0 && strings.ContainsAny(row.Cell(at), "0123456789") && (first == "" || first[0] != '#' || h.usual[0] == column.Text) {
+	if at := max(h.time, 0); at > 0 && strings.ContainsAny(row.Cell(at), "0123456789") && (first == "" || first[0] != '#' || column.KindOf(row.Cell(at)).IsTime()) {
 		return "" // a name, which may be Total or #1
 	}
 	for i := 1; first == "" && i < len(row.Cells); i++ {

@@ -27,8 +27,11 @@ func post(t failer, contentType, query, text string) (*Body, error) {
 	return Readings([]byte(text), contentType, values, now)
 }
 
+// In a body of testdata, ¶ is an empty line, and ✂ ends it without a line end.
+var unescaper = strings.NewReplacer("¶", "", `\r`, "\r", `\t`, "\t", "✂\n", "")
+
 // TestBodies runs the cases in testdata. Each is a format and a query string, a
-// body, and what is read from it. In a body, ¶ is an empty line, and ✂ ends it without a line end.
+// body, and what is read from it.
 func TestBodies(t *testing.T) {
 	datadriven.Walk(t, "testdata/bodies", func(t *testing.T, path string) {
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
@@ -36,7 +39,7 @@ func TestBodies(t *testing.T) {
 			for _, arg := range d.CmdArgs {
 				query += "&" + arg.Key + "=" + strings.Join(arg.Vals, "&"+arg.Key+"=")
 			}
-			text := strings.NewReplacer("¶", "", `\r`, "\r", `\t`, "\t", "✂\n", "").Replace(d.Input + "\n")
+			text := unescaper.Replace(d.Input + "\n")
 			body, err := post(t, "", query, text)
 			if err != nil {
 				return fmt.Sprintf("%s: %v", fault.KindOf(err), err)

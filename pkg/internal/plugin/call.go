@@ -3,8 +3,10 @@ package plugin
 import (
 	"bytes"
 	"context"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -36,6 +38,16 @@ func (c *call) required(name string) (string, error) {
 		return "", fault.Invalid.Errorf("give the parameter %s, once", name)
 	}
 	return c.params.Get(name), nil
+}
+
+// only refuses other parameters, since a misspelt one would widen an export or a deletion.
+func (c *call) only(known ...string) error {
+	for _, name := range slices.Sorted(maps.Keys(c.params)) {
+		if !slices.Contains(known, name) {
+			return fault.Invalid.Errorf("unknown parameter %.40q; here there are %s", name, strings.Join(known, ", "))
+		}
+	}
+	return nil
 }
 
 // limit returns the parameter of that name.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -102,13 +101,13 @@ func (c featureCall) postFeatures() (any, error) {
 	return answer, nil
 }
 
-// layer returns the layer that the call names. It refuses any parameter but the
-// given ones, since a misspelt one would otherwise widen an export or a deletion.
+// layer returns the layer that the call names. It refuses any parameter but the given ones.
 func (c featureCall) layer(others ...string) (*geo.Layer, error) {
-	for _, name := range slices.Sorted(maps.Keys(c.params)) {
-		if name != "layer" && !slices.Contains(others, name) {
-			return nil, fault.Invalid.Errorf("unknown parameter %.40q; here there are layer, %s", name, strings.Join(others, ", "))
-		} else if len(c.params[name]) > 1 && name != "id" {
+	if err := c.only(append([]string{"layer"}, others...)...); err != nil {
+		return nil, err
+	}
+	for name, values := range c.params {
+		if len(values) > 1 && name != "id" {
 			return nil, fault.Invalid.Errorf("%s is given more than once", name)
 		}
 	}

@@ -54,6 +54,9 @@ func (d *DataSource) postReadings(c *call) (any, error) {
 }
 
 func (d *DataSource) deleteReadings(c *call) (any, error) {
+	if err := c.only("datapoint", "from", "to"); err != nil {
+		return nil, err
+	}
 	for _, end := range []string{"from", "to"} {
 		if _, err := c.required(end); err != nil {
 			return nil, err
@@ -71,6 +74,9 @@ func (d *DataSource) deleteReadings(c *call) (any, error) {
 }
 
 func (d *DataSource) getReadings(c *call) (any, error) {
+	if err := c.only("datapoint", "from", "to"); err != nil {
+		return nil, err
+	}
 	span, err := c.timeRange()
 	if err != nil {
 		return nil, err
@@ -93,7 +99,7 @@ func (d *DataSource) getReadings(c *call) (any, error) {
 	}
 	_ = export.Close() // fails only if the caller has left
 	stream.flush()
-	return nil, nil //nolint:nilnil // the answer is written
+	return nil, nil
 }
 
 // exported returns the datapoints that an export names.

@@ -151,11 +151,16 @@ func (o *orderSurvey) orders(now int64) []string {
 		orders = append(orders, "mdy")
 	}
 	// 25-01-31 is rare, so it takes a sign to be considered.
-	asYMD, _ := o.first.wall("ymd")
-	asDMY, _ := o.first.wall("dmy")
-	moreRecent := asDMY < asYMD && asYMD <= now
-	if o.dayLast && (len(orders) == 0 || !o.firstSteps && (o.lastSteps || moreRecent || o.first.separator == '-')) {
+	if o.dayLast && (len(orders) == 0 || !o.firstSteps && (o.lastSteps || o.first.separator == '-' || o.likelyYearFirst(now))) {
 		orders = append(orders, "ymd")
 	}
 	return orders
+}
+
+// likelyYearFirst reports whether the year coming first would make a date as recent as files usually are.
+func (o *orderSurvey) likelyYearFirst(now int64) bool {
+	yearFirst, _ := o.first.wall("ymd")
+	dayFirst, _ := o.first.wall("dmy")
+	const decade = 3652 * dayMillis
+	return yearFirst < now+dayMillis && (yearFirst > dayFirst || yearFirst > now-decade && o.first.separator != '.')
 }

@@ -13,6 +13,8 @@ import (
 // NoTime stands for an empty cell among times.
 const NoTime int64 = math.MinInt64
 
+const dayMillis = 24 * 60 * 60 * 1000
+
 // Cell is one row's time.
 type Cell struct {
 	Text   string
@@ -163,8 +165,7 @@ func (r *timeReader) isDateAndHour(text string) bool {
 	}
 	s, ok := scanStamp(text + "00")
 	ms, exists := s.wall("")
-	const day = 24 * 60 * 60 * 1000
-	return ok && exists && likelyYear(s) && ms < r.Now+day && int64(atoi(text))*1000 > r.Now+day
+	return ok && exists && likelyYear(s) && ms < r.Now+dayMillis && int64(atoi(text))*1000 > r.Now+dayMillis
 }
 
 // checkOffset refuses what only looks like a column of times with offsets.

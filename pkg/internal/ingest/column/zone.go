@@ -90,12 +90,11 @@ func (c *wallClock) instant(wall int64, row int, series, text string) (int64, er
 	if c.steadyFrom <= wall && wall < c.steadyTo {
 		return wall - c.steadyOffset, nil
 	}
-	const day = 24 * 60 * 60 * 1000
-	before, after := c.offset(wall-day), c.offset(wall+day)
+	before, after := c.offset(wall-dayMillis), c.offset(wall+dayMillis)
 	fitsBefore, fitsAfter := c.offset(wall-before) == before, c.offset(wall-after) == after
 	switch {
 	case before == after:
-		c.steadyFrom, c.steadyTo, c.steadyOffset = wall-day/4, wall+day/4, before
+		c.steadyFrom, c.steadyTo, c.steadyOffset = wall-dayMillis/4, wall+dayMillis/4, before
 		return wall - before, nil
 	case fitsBefore && fitsAfter:
 		change, _ := time.UnixMilli(wall - after).In(c.zone).ZoneBounds()
@@ -112,7 +111,7 @@ func (c *wallClock) instant(wall int64, row int, series, text string) (int64, er
 		return wall - after, nil
 	}
 	return 0, fmt.Errorf("the clocks of %s skipped %.40q; for a logger that keeps no summer time, give timezone as an offset, such as timezone=%s",
-		c.zone, text, strings.Replace(time.UnixMilli(wall-day).In(c.zone).Format("-07:00"), "+", "%2B", 1))
+		c.zone, text, strings.Replace(time.UnixMilli(wall-dayMillis).In(c.zone).Format("-07:00"), "+", "%2B", 1))
 }
 
 func (c *wallClock) offset(ms int64) int64 {

@@ -1,0 +1,34 @@
+package ingest
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"zerorow/pkg/internal/fault"
+)
+
+func TestABodyPastALimitIsTooLarge(t *testing.T) {
+	wide := func(columns int) string {
+		header := []byte("time")
+		for i := range columns - 1 {
+			header = fmt.Appendf(header, ",c%d", i)
+		}
+		return string(header) + "\n"
+	}
+	var names []byte
+	for i := range maxSeries + 1 {
+		names = fmt.Appendf(names, "n%d,2025-01-31,1\n", i)
+	}
+	for phrase, text := range map[string]string{
+		"100000 datapoints": "datapoint,time,value\n" + string(names),
+		"6000000 readings":  wide(1001) + strings.Repeat("2025-01-31 10:00"+strings.Repeat(",1", 1000)+"\n", 6001),
+		"16385 columns":     wide(16_385) + "2025-01-31,1\n",
+		"40000000 cells":    wide(10_000) + strings.Repeat("2025-01-31,1\n", 4001),
+		"line 2 is over":    "time,v\n" + strings.Repeat(",", 5<<20),
+	} {
+		if _, err := post(t, "text/csv", "", text); fault.KindOf(err) != fault.TooLarge || !strings.Contains(err.Error(), phrase) {
+			t.Errorf("got %.200v, want %q", err, phrase)
+		}
+	}
+}
