@@ -101,6 +101,11 @@ func checked(g geom.Geometry, err error) (geom.Geometry, error) {
 			return geom.XY{X: min(max(p.X, -180), 180), Y: min(max(p.Y, -90), 90)}
 		})
 	}
+	if vertices.Length() > maxNeighbours {
+		if err := checkTangle(g); err != nil {
+			return g, err
+		}
+	}
 	if err := g.Validate(); err != nil {
 		return g, fault.Invalid.Errorf("invalid geometry: %w", err)
 	}

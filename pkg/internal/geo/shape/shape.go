@@ -71,13 +71,17 @@ func New(g geom.Geometry) *Shape {
 		}
 	}
 	if len(s.segments) >= indexFrom {
-		items := make([]rtree.BulkItem, len(s.segments))
-		for i, segment := range s.segments {
-			items[i] = rtree.BulkItem{Box: treeBox(segment.box()), RecordID: i}
-		}
-		s.tree = rtree.BulkLoad(items)
+		s.index()
 	}
 	return s
+}
+
+func (s *Shape) index() {
+	items := make([]rtree.BulkItem, len(s.segments))
+	for i, segment := range s.segments {
+		items[i] = rtree.BulkItem{Box: treeBox(segment.box()), RecordID: i}
+	}
+	s.tree = rtree.BulkLoad(items)
 }
 
 // dissolved merges a collection's polygons if they overlap or share edges, so that

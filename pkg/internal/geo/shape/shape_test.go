@@ -2,6 +2,7 @@ package shape
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -73,13 +74,27 @@ func TestParseArea(t *testing.T) {
 	}
 }
 
+// star returns a valid polygon whose spikes reach from inner degrees out to 40.
+func star(vertices int, inner float64) string {
+	var ring []string
+	for i := range vertices {
+		sin, cos := math.Sincos(2 * math.Pi * float64(i) / float64(vertices))
+		radius := [2]float64{inner, 40}[i%2]
+		ring = append(ring, fmt.Sprint(radius*cos, radius*sin))
+	}
+	return "POLYGON((" + strings.Join(append(ring, ring[0]), ",") + "))"
+}
+
 func TestBadGeometryIsRefused(t *testing.T) {
+	wkt(t, star(10_000, 39))
+	wkt(t, "LINESTRING("+strings.Repeat("0 0, 1 1,", 1000)+"2 2)")
 	for text, words := range map[string]string{
 		"POINT(48 120)":                             "swapped",
 		"POINT(190 0)":                              "crosses 180°",
 		"POINT(500000 5400000)":                     "WGS 84",
 		"POLYGON((0 0, 1 1, 1 0, 0 1, 0 0))":        "invalid geometry",
 		"POLYGON((0 0, 1 0, 1 1))":                  "invalid geometry",
+		star(10_000, 1):                             "tangled",
 		"POINT EMPTY":                               "empty",
 		"CIRCLE(1 2)":                               "invalid geometry",
 		strings.Repeat("GEOMETRYCOLLECTION(", 1000): "nests",
