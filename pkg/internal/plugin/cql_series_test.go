@@ -62,7 +62,8 @@ func testCQLAggregates(t *testing.T, p plant) {
 	want(t, p.cql(humidity, climateSeries, hourly, object{"edges": "whole"}), "{} 2025-01-31T23:00=70 2025-02-01=50 2025-02-01T01:00=60")
 
 	// Rows from before the range give the value that is held at its start.
-	want(t, p.cql("SELECT ts, humidity FROM climate WHERE site = 'a,b' AND month IN ('2025-01', '2025-02')", climateSeries, object{"aggregate": "delta", "window": "range"}),
+	const early = "SELECT ts, humidity FROM climate WHERE site = 'a,b' AND month IN ('2025-01', '2025-02') AND ts >= $__timeFrom - 3600000"
+	want(t, p.cql(early, climateSeries, object{"aggregate": "delta", "window": "range"}),
 		"{field=humidity} 2025-01-31T23:30=30")
 	p.refuses(humidity, object{"aggregate": "mean"}, "aggregate needs format series")
 }

@@ -136,6 +136,7 @@ func testCQLVariables(t *testing.T, p plant) {
 		want(t, p.cql(counts+list+" GROUP BY site, month", sites), "site|count")
 	}
 	want(t, p.cql(counts+"('$first,b')", sites), "site|count", "a,b|2")
+	want(t, p.cql("SELECT (text) $$$site$$ AS said FROM climate LIMIT 1", sites), "said", "$site")
 
 	typed := withVariables(object{"table": "climate", "column": "humidity", "since": "2025-02-01T00:00Z", "least": 55, "n": "1", "word": "many"})
 	frames := p.cql("SELECT ${column:raw} FROM ${table:raw} WHERE site = 'a,b' AND month = '2025-02' AND ts > $since AND humidity > $least LIMIT $n ALLOW FILTERING", typed)

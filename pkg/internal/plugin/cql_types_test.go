@@ -98,6 +98,8 @@ func TestCQLTypes(t *testing.T) {
 			switch {
 			case strings.HasPrefix(s.cqlType, "frozen<tuple"):
 				p.refuses(statement, choice, "whole tuple", "($x, $y)")
+				elements := withVariables(object{"x": 1, "y": "123456789012345678901234567890"})
+				want(t, p.cql(strings.Replace(statement, "$v", "($x, null, ($y, true))", 1), elements), names[i], "1")
 			case s.field != data.FieldTypeNullableJSON, strings.HasPrefix(s.cqlType, "frozen"), strings.HasPrefix(s.cqlType, "vector"):
 				want(t, p.cql(statement, choice), names[i], "1")
 			default: // Cassandra compares only what is frozen as a whole

@@ -147,6 +147,7 @@ func testSavedPasting(t *testing.T, p plant) {
 	const meter = "SELECT id, kwh, at FROM meters WHERE id = 1 AND "
 	for _, condition := range []string{
 		"day IN ('${__from:date:YYYY-MM-DD}', '${__to:date:YYYY-MM-DD}')",
+		"day IN ($__buckets(1d, yyyy-MM-dd, Europe/Vienna))",
 		"day = '2025-02-01' AND seconds >= ${__from:date:seconds} AND seconds <= $__unixEpochTo ALLOW FILTERING",
 	} {
 		want(t, p.runSaved(dashboard, rawTarget(meter+condition)), "{field=kwh, id=1} 2025-02-01=2.5")

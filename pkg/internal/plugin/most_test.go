@@ -83,7 +83,11 @@ func testMOSTRead(t *testing.T, p plant) {
 		"{datapoint=tem1} 2013-08-01=3 2013-09-01=3 2013-10-01=null 2013-11-01=4")
 	want(t, p.query("2013-11-01", "2013-11-02", `{"datapoints": "tem1", "carry": true}`), "{datapoint=tem1} 2013-11-01=3")
 	want(t, p.query(plantFrom, plantTo, `{"queryType": "list", "datapoints": "tem*"}`), "value", "tem1")
-	wantPhrases(t, p.send("GET readings?datapoint=tem1&from=2013-11-01T00:00:00Z", "").ok().body, "tem1,2013-11-30T20:00:00")
+	silences := p.query("2013-09-01", "2013-12-01", `{"queryType": "silences", "datapoints": "tem1", "longerThan": "30d"}`)
+	wantPhrases(t, render(silences), "2013-09-15|2013-11-30T20:00|tem1|")
+	shared := plant{client: open(t)}
+	shared.send("POST readings", p.send("GET readings?datapoint=tem1", "").ok().body, "Content-Type", "text/csv").ok()
+	want(t, shared.everything("tem1"), render(p.everything("tem1")))
 
 	frames := p.newest("tem1")
 	want(t, frames, "{datapoint=tem1} 2013-11-30T20:00=4")
