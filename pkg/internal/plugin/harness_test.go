@@ -230,11 +230,11 @@ func render(frames data.Frames) string {
 		case len(frame.Fields) == 0:
 			lines = append(lines, "no data")
 		case frame.Meta != nil && frame.Meta.Type != "" && frame.Meta.Type != data.FrameTypeTable:
-			line := "{" + frame.Fields[len(frame.Fields)-1].Labels.String() + "}"
+			parts := []string{"{" + frame.Fields[len(frame.Fields)-1].Labels.String() + "}"}
 			for row := range frame.Rows() {
-				line += " " + strings.Join(cells(frame, row), "=")
+				parts = append(parts, strings.Join(cells(frame, row), "="))
 			}
-			lines = append(lines, line)
+			lines = append(lines, strings.Join(parts, " "))
 		default:
 			var names []string
 			for _, field := range frame.Fields {
