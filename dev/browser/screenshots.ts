@@ -95,10 +95,9 @@ for (const [name, arrange] of Object.entries(scenes)) {
         if (height && theme === 'dark' && width === 1400) {
           await page.screenshot({ path: `src/img/${name}.png`, clip: { x: 0, y: 0, width, height } });
         }
-        expect(
-          await page.evaluate(() => document.documentElement.scrollWidth),
-          'nothing sticks out'
-        ).toBeLessThanOrEqual(width);
+        expect
+          .soft(await page.evaluate(() => document.documentElement.scrollWidth), 'nothing sticks out')
+          .toBeLessThanOrEqual(width);
       }
     });
   }

@@ -38,6 +38,7 @@ const today = new Date().toISOString().slice(0, 10);
 await writeFile('dist/plugin.json', template.replace('%VERSION%', manifest.version).replace('%TODAY%', today));
 await cp('src/img', 'dist/img', { recursive: true });
 await cp('LICENSE', 'dist/LICENSE');
+await cp('README.md', 'dist/README.md');
 
 for (const { path } of plugin.includes) {
   await cp(`provisioning/${path}`, `dist/${path}`);

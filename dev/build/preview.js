@@ -39,3 +39,15 @@ await build({
 });
 await cp('dev/preview/index.html', `${outdir}/index.html`);
 await cp(`${packages}/node_modules/@grafana/ui/dist/public/img`, `${outdir}/public/build/img`, { recursive: true });
+
+// The files that Grafana's styles ask for, which its libraries leave out.
+const fonts = {
+  'inter/Inter-Regular': 'inter/files/inter-latin-400-normal',
+  'inter/Inter-Medium': 'inter/files/inter-latin-500-normal',
+  'inter/Inter-Italic': 'inter/files/inter-latin-400-italic',
+  'roboto/L0xTDF4xlVMF-BfR8bXMIhJHg45mwgGEFl0_3vrtSM1J-gEPT5Ese6hmHSh0mQ':
+    'roboto-mono/files/roboto-mono-latin-400-normal',
+};
+for (const [name, file] of Object.entries(fonts)) {
+  await cp(`node_modules/@fontsource/${file}.woff2`, `${outdir}/public/fonts/${name}.woff2`);
+}

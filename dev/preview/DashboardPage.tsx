@@ -1,3 +1,4 @@
+import { rangeUtil } from '@grafana/data';
 import { locationService } from '@grafana/runtime';
 import { Button, Combobox, Field, IconButton, MultiCombobox, Stack, TimeRangeInput } from '@grafana/ui';
 import { useEffect, useId, useState } from 'react';
@@ -42,6 +43,12 @@ export function DashboardPage({
       setFrame((old) => (from && to ? { ...old, time: { from, to } } : old));
     });
   }, []);
+  useEffect(() => {
+    if (frame.refresh && !editing) {
+      const timer = setTimeout(() => setFrame({ ...frame }), rangeUtil.intervalToMs(frame.refresh));
+      return () => clearTimeout(timer);
+    }
+  }, [frame, editing]);
   if (!scene) {
     return null;
   }

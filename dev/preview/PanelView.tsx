@@ -34,9 +34,7 @@ export function PanelView({ panel, scene, data, actions }: Props) {
     return () => observer.disconnect();
   }, []);
   const frames = useMemo(() => {
-    const filled = data.series
-      .filter(({ length }) => length > 0)
-      .map((frame) => withDefaults(frame, panel.fieldConfig));
+    const filled = data.series.filter(({ length }) => length > 0).map((frame) => withDefaults(frame, panel));
     const fieldConfig = { defaults: {}, overrides: [] };
     return applyFieldOverrides({
       data: filled,
@@ -45,7 +43,7 @@ export function PanelView({ panel, scene, data, actions }: Props) {
       timeZone: scene.timezone,
       replaceVariables: (text) => text,
     });
-  }, [data.series, panel.fieldConfig, theme, scene.timezone]);
+  }, [data.series, panel, theme, scene.timezone]);
   const notices = new Set(data.series.flatMap((frame) => frame.meta?.notices?.map(({ text }) => text) ?? []));
   const error = data.errors?.[0]?.message;
   return (
@@ -79,8 +77,9 @@ export function PanelView({ panel, scene, data, actions }: Props) {
   );
 }
 
-function withDefaults(frame: DataFrame, fieldConfig: Panel['fieldConfig']): DataFrame {
-  const defaults = { color: { mode: FieldColorModeId.PaletteClassic }, ...fieldConfig?.defaults };
+function withDefaults(frame: DataFrame, { fieldConfig }: Panel): DataFrame {
+  const mode = fieldConfig?.defaults.thresholds ? FieldColorModeId.Thresholds : FieldColorModeId.PaletteClassic;
+  const defaults = { color: { mode }, ...fieldConfig?.defaults };
   const fields = frame.fields.map((field) =>
     field.type === FieldType.number
       ? { ...field, config: { ...defaults, ...field.config, custom: { lineWidth: 1, ...(defaults.custom as object) } } }

@@ -36,6 +36,7 @@ export interface Annotation {
 export interface Dashboard {
   time: RawTimeRange;
   timezone?: string;
+  refresh?: string;
   panels: Panel[];
   templating?: { list: Variable[] };
   annotations?: { list: Annotation[] };

@@ -117,8 +117,8 @@ export function ReadFields({ route, receipt, ...props }: Props) {
         <SelectField label="Date order" options={dateOrders} width={17} {...field('dateOrder')} />
         <SelectField
           label="Epoch unit"
-          hint="For times that are plain numbers."
-          options={['s', 'ms', 'us', 'ns']}
+          hint="For times that are plain numbers. Days are a spreadsheet's serial dates."
+          options={['s', 'ms', 'us', 'ns', 'days']}
           width={12}
           {...field('precision')}
         />
