@@ -8,14 +8,19 @@ import (
 
 func init() { register("feature-plans", measureFeaturePlans) }
 
-// measureFeaturePlans checks the planner's threshold between IN lists and a scan. Where it is
-// right, a box on one side of it takes about as long as a box on the other.
+// measureFeaturePlans checks the planner's threshold between IN lists and a scan, by timing a box on
+// either side of it. It must lie above the share of partitions from which a scan pays where they are
+// nearly empty, and below that where they are full.
 func measureFeaturePlans(b *bench) {
 	store := b.keyspace()
 	caller := b.plugin(map[string]any{"storeKeyspace": store, "allowWrites": true})
-	const side, share, margin = 40.0, 0.5, 0.05 // degrees; the planner's share of partitions
-	for _, c := range []struct{ level, points, perPartition int }{{8, 40_000, 3}, {6, 200_000, 200}} {
-		l := mapLayer{b, caller, store, fmt.Sprint("level", c.level)}
+	const side, share, margin = 40.0, 0.4, 0.04 // degrees; the planner's share of partitions
+	for _, c := range []struct {
+		name          string
+		level, points int
+		full          bool
+	}{{"3-row", 8, 40_000, false}, {"200-row", 6, 200_000, true}} {
+		l := mapLayer{b, caller, store, c.name}
 		l.write(fmt.Sprintf(`{"name": %q, "level": %d}`, l.name, c.level), c.points, func(_ int, random *rand.Rand) (lon, lat float64) {
 			return (random.Float64() - 0.5) * side, (random.Float64() - 0.5) * side
 		})
@@ -29,8 +34,12 @@ func measureFeaturePlans(b *bench) {
 			return l.ask(featuresIn(frame), fields)
 		}
 		took := b.medians(plan(share-margin, "curve"), plan(share+margin, "scan"))
-		lists, scan := took[0], took[1]
-		measured := fmt.Sprintf("%s; they break even at %.0f%% of the partitions", against(scan, lists), 100*(share-margin)*float64(scan)/float64(lists))
-		b.atMost(fmt.Sprintf("Map: step from IN lists to a scan, about %d rows a partition", c.perPartition), measured, float64(max(lists, scan))/float64(min(lists, scan)), 2)
+		breakEven := (share - margin) * float64(took[1]) / float64(took[0])
+		record := b.atLeast
+		if c.full {
+			record = b.atMost
+		}
+		record(fmt.Sprintf("Map: scan threshold over its break-even, %s partitions", l.name),
+			fmt.Sprintf("%s; a scan pays from %.0f%%", against(took[1], took[0]), 100*breakEven), share/breakEven, 1)
 	}
 }

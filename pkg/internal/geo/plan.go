@@ -15,10 +15,11 @@ import (
 )
 
 const (
-	// A scan takes over from this many partitions, if they are at least one in scanShare of
-	// the layer's. The benchmark measures what a partition costs either way.
+	// A scan takes over from this many partitions, if they are at least scanShare of the layer's.
+	// The benchmark finds that it pays from a fifth where partitions are nearly empty, and from
+	// four fifths where they are full. The directory cannot tell which, so the share lies between.
 	scanFrom  = 256
-	scanShare = 2
+	scanShare = 0.4
 	// indexScanFrom is lower, because an index cannot be asked with an IN list.
 	indexScanFrom = 16
 	tokenRanges   = 16
@@ -99,7 +100,7 @@ func (s *Store) considerScan(ctx context.Context, caller Caller, p *plan) error 
 		if e.partition != last && caller.Clearance.Allows(e.visibility) {
 			last, count = e.partition, count+1
 		}
-		if count > scanShare*len(p.needs) {
+		if scanShare*float64(count) > float64(len(p.needs)) {
 			return errTooMany
 		}
 		return nil

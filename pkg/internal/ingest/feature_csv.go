@@ -143,7 +143,7 @@ func (t *featureTable) findColumns(p *featureParams) (err error) {
 		return err
 	}
 	for _, c := range t.time {
-		if p.zone == nil {
+		if p.statedOrder = cmp.Or(p.statedOrder, column.OrderIn(c.Header)); p.zone == nil {
 			if p.zone, err = column.ZoneIn(c.Header); err != nil {
 				return fmt.Errorf("%s: %w", c, err)
 			}

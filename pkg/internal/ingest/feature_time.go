@@ -10,8 +10,11 @@ import (
 	"zerorow/pkg/internal/ingest/column"
 )
 
-func (ds *drafts) readTimes() error {
-	format := column.TimeFormat{Zone: ds.zone, DateOrder: ds.DateOrder, Precision: ds.Precision, Mixed: ds.Format != formatCSV}
+func (ds *drafts) readTimes(now time.Time) error {
+	format := column.TimeFormat{
+		Zone: ds.zone, DateOrder: ds.DateOrder, StatedOrder: ds.statedOrder, Precision: ds.Precision,
+		Now: now.UnixMilli(), Mixed: ds.Format != formatCSV,
+	}
 	cells, tracked := make([]column.Cell, len(ds.all)), ds.track == noColumn
 	for i, d := range ds.all {
 		if cells[i].Text = d.time; ds.track != "" {

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/geo/feature"
@@ -45,6 +46,7 @@ type featureParams struct {
 	params
 	id, visibility, track    string
 	latitude, longitude, wkt string
+	statedOrder              string // of dates, by their column's header
 }
 
 // draft is a feature whose time is still text, since a spelling is settled from all of them.
@@ -63,7 +65,7 @@ type drafts struct {
 }
 
 // Features reads an unpacked body of POST features.
-func Features(body []byte, contentType string, query url.Values) (*FeatureBody, error) {
+func Features(body []byte, contentType string, query url.Values, now time.Time) (*FeatureBody, error) {
 	ds := &drafts{met: map[string]bool{}}
 	if err := ds.parse(query, contentType); err != nil {
 		return nil, err
@@ -80,7 +82,7 @@ func Features(body []byte, contentType string, query url.Values) (*FeatureBody, 
 		return nil, fault.Invalid.Errorf("the body is empty")
 	}
 	if err = read(text); err == nil {
-		err = ds.readTimes()
+		err = ds.readTimes(now)
 	}
 	switch {
 	case err == nil:

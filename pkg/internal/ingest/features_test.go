@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/geo/feature"
@@ -22,7 +23,7 @@ func tryFeatures(t *testing.T, parameters, body string) (*FeatureBody, error) {
 	if strings.IndexAny(body, "{[\x1e") == 0 {
 		contentType = "application/geo+json"
 	}
-	return Features([]byte(body), contentType, query)
+	return Features([]byte(body), contentType, query, time.Date(2025, 12, 1, 0, 0, 0, 0, time.UTC))
 }
 
 // spellFeatures gives a line for each: id (# for a hash), time, label, geometry and properties.
@@ -80,6 +81,7 @@ func TestFeaturesAsSaved(t *testing.T) {
 				`# POINT(3 4) zip=12345 route="14A" serial=5 open=false country="DE" n=7`},
 		"date and clock": {"time=day&time=clock&timezone=Europe/Vienna&visibility=v", "day,clock,lat,lon,v\n31.01.2025,23:30,1,2,ops|eu\n",
 			`# 2025-01-31T22:30:00Z ops|eu POINT(2 1) day="31.01.2025" clock="23:30" v="ops|eu"`},
+		"a header tells the order": {"time=3", "lat,lon,day (mm/dd/yyyy)\n1,2,01/02/2025\n", `# 2025-01-02T00:00:00Z POINT(2 1) day (mm/dd/yyyy)="01/02/2025"`},
 		"a repeated hour": {"time=at&timezone=Europe/Vienna&track=van", twoVans,
 			`# 2025-10-25T23:50:00Z POINT(1 1) van="a" at="2025-10-26 01:50"` + "\n" +
 				`# 2025-10-26T00:30:00Z POINT(1 1) van="a" at="2025-10-26 02:30"` + "\n" +

@@ -85,7 +85,7 @@ func (c featureCall) postFeatures() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	body, err := ingest.Features(sent, c.request.Header.Get("Content-Type"), c.params)
+	body, err := ingest.Features(sent, c.request.Header.Get("Content-Type"), c.params, c.caller.Now)
 	if err != nil {
 		return nil, err
 	}
