@@ -8,6 +8,7 @@ import (
 
 	"zerorow/pkg/internal/ingest/column"
 	"zerorow/pkg/internal/ingest/sheet"
+	"zerorow/pkg/internal/series"
 )
 
 // readCSV finds the table in a file, then its columns, then how each is spelled.
@@ -80,7 +81,7 @@ func (in *intake) readTable(text []byte) (*sheet.Table, notes, error) {
 }
 
 func (in *intake) readTimeColumns(l *layout, n notes) ([]int64, error) {
-	format := column.TimeFormat{Zone: in.zone, StatedOrder: column.OrderIn(n.about(l.time[0]))}
+	format := column.TimeFormat{Zone: in.zone, StatedOrder: column.OrderIn(n.about(l.time[0])), Rows: len(l.Lines)}
 	var doubt error
 	if format.Zone == nil {
 		format.Zone, doubt = n.zone(l.time)
@@ -152,6 +153,10 @@ func (in *intake) readValues(l *layout, c *sheet.Column, format column.NumberFor
 		if s == nil {
 			if s, err = in.series(owner + name); err != nil {
 				return err
+			}
+			if l.series == nil {
+				room := min(c.Numbers().Count, maxReadings-in.count)
+				s.Readings = series.Batch{Times: make([]int64, 0, room), Values: make([]float64, 0, room)}
 			}
 		}
 		if s.Unit == "" {

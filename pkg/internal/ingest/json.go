@@ -38,7 +38,7 @@ func (in *intake) readJSON(text []byte) error {
 			}
 		}
 	}
-	times, bad, err := in.readTimes(cells, &column.TimeFormat{Zone: in.zone, Mixed: true})
+	times, bad, err := in.readTimes(cells, &column.TimeFormat{Zone: in.zone, Mixed: true, Rows: len(readings)})
 	if err != nil {
 		return errInJSON(text, readings[bad].offset, bad, fmt.Errorf("time: %w", err))
 	}

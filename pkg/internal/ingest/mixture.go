@@ -45,6 +45,10 @@ type moment struct {
 
 // checkUnmixed refuses a table whose rows seem to belong to more sensors than its series columns tell apart.
 func (l *layout) checkUnmixed(times []int64) error {
+	byDay := l.series == nil && len(l.time) == 1 && allMidnight(l.time[0])
+	if !byDay && l.unused(l.mayLabel) == nil && !slices.ContainsFunc(l.values, l.mayLabel) {
+		return nil
+	}
 	times = times[:min(len(times), sampleRows)]
 	names, firstRows := cursorsOf(l.series), map[moment]int{}
 	twins := make([]int, len(times)) // the first row with the same moment
@@ -72,7 +76,7 @@ func (l *layout) checkUnmixed(times []int64) error {
 			return fault.Invalid.Errorf("%s seems to tell several sensors apart; add series=%s if it does, or series=%s if all rows are of one", c, l.Name(c), noColumn)
 		}
 	}
-	if l.series == nil && len(times) > 2*len(firstRows) && len(l.time) == 1 && allMidnight(l.time[0]) {
+	if byDay && len(times) > 2*len(firstRows) {
 		return fault.Invalid.Errorf("most rows share their date, and no column gives the time of day; name it with time as well, or add series=%s to keep each day's last row", noColumn)
 	}
 	return nil

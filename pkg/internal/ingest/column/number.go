@@ -126,6 +126,12 @@ type spelledNumber struct {
 }
 
 func scanNumber(cell string) spelledNumber {
+	// Most cells are digits with one point, which can group thousands only if three digits follow.
+	if whole := countDigits(cell); 0 < whole && whole < len(cell) && cell[whole] == '.' {
+		if decimals := countDigits(cell[whole+1:]); decimals != 3 && whole+1+decimals == len(cell) {
+			return spelledNumber{kind: number, marks: Point, digits: cell}
+		}
+	}
 	cell = strings.TrimSpace(cell)
 	var n spelledNumber
 	rest := cell

@@ -135,7 +135,8 @@ func (s *stamp) word(text string) (rest string, ok bool) {
 	case len(text) > 1 && text[0] == 'T' && isDigit(text[1]):
 		return text[1:], true
 	case text == "Z":
-		return "", s.namedOffset(text)
+		s.hasOffset = true
+		return "", s.hasClock
 	}
 	if rest := strings.TrimLeftFunc(text, unicode.IsSpace); rest != text {
 		return rest, true

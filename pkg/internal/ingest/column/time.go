@@ -38,6 +38,8 @@ type TimeFormat struct {
 	StatedOrder string
 	// Now, in milliseconds, rules out readings of a date that would put it in the future.
 	Now int64
+	// Rows is how many cells there are, if that is known.
+	Rows int
 	// Mixed lets each cell have a spelling of its own, as records from several
 	// senders do. The date order is still one for all.
 	Mixed bool
@@ -61,7 +63,7 @@ func Times(cells iter.Seq[Cell], format *TimeFormat) ([]int64, error) {
 	}
 	r := timeReader{TimeFormat: *format}
 	clock := newWallClock(format.Zone)
-	var times []int64
+	times := make([]int64, 0, format.Rows)
 	for cell := range cells {
 		text := strings.TrimSpace(cell.Text)
 		if text == "" {

@@ -79,7 +79,8 @@ func (s *Sheet) Table(header Row, first int, skip func(Row) bool) (*Table, error
 	if width > maxColumns {
 		return nil, fault.TooLarge.Errorf("the file has %d columns, and the limit is %d", width, maxColumns)
 	}
-	table, columns := &Table{delimiter: s.Delimiter}, make([]strings.Builder, width)
+	lineEnds := bytes.Count(s.text, []byte("\n"))
+	table, columns := &Table{delimiter: s.Delimiter}, s.newColumns(width)
 	fewestAbove, last := width, width // cells in a row
 	for row, err := range s.rows() {
 		switch {
@@ -102,13 +103,28 @@ func (s *Sheet) Table(header Row, first int, skip func(Row) bool) (*Table, error
 			columns[i].WriteByte(0)
 		}
 	}
-	if rows := len(table.Lines); rows > 1 && last < fewestAbove && int(table.Lines[rows-1]) > bytes.Count(s.text, []byte("\n")) {
+	if rows := len(table.Lines); rows > 1 && last < fewestAbove && int(table.Lines[rows-1]) > lineEnds {
 		return nil, fault.Invalid.Errorf("line %d is shorter than all others and has no line end, so the file seems cut off; remove the line, or end it", table.Lines[rows-1])
 	}
 	for i := range columns {
 		table.Columns = append(table.Columns, Column{Number: i + 1, Header: oneLine(header.Cell(i)), cells: columns[i].String()})
 	}
 	return table, nil
+}
+
+// newColumns gives each column the share of the text's size that it has of the head's.
+func (s *Sheet) newColumns(width int) []strings.Builder {
+	sizes, total := make([]int, width), 1
+	for _, row := range s.Head {
+		for i, cell := range row.Cells[:min(width, len(row.Cells))] {
+			sizes[i], total = sizes[i]+len(cell)+1, total+len(cell)+1
+		}
+	}
+	columns := make([]strings.Builder, width)
+	for i, size := range sizes {
+		columns[i].Grow(int(1.05 * float64(len(s.text)) * float64(size) / float64(total)))
+	}
+	return columns
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
