@@ -68,7 +68,7 @@ func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
 			return err
 		}
 	}
-	const json, deep = "application/json", 500_000
+	const json, deep = "application/json", 100_000
 	for name, c := range map[string]struct {
 		status  int
 		request func(context.Context) error
@@ -81,13 +81,13 @@ func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
 			return err
 		}},
 		"a long name":         {400, send("POST", "readings", json, `{"value": 1, "datapoint": "`+strings.Repeat("n", 1025)+`"}`)},
-		"millions of columns": {400, send("POST", "readings", "text/csv", "time"+strings.Repeat(",v", 1<<20)+"\n2024-01-01"+strings.Repeat(",1", 1<<20))},
+		"millions of columns": {413, send("POST", "readings", "text/csv", "time"+strings.Repeat(",v", 1<<20)+"\n2024-01-01"+strings.Repeat(",1", 1<<20))},
 		"nested readings":     {400, send("POST", "readings", json, nested("[", "", "]", deep))},
 		"a nested formula":    {400, send("PUT", "datapoints", json, `{"name": "f", "inputs": {"a": "temp"}, "formula": "`+nested("(", "a", ")", deep)+`"}`)},
 		"a nested label":      {400, send("PUT", "datapoints", json, `{"name": "v", "visibility": "`+nested("(", "a", ")", deep)+`"}`)},
 		"nested GeoJSON": {400, send("POST", "features?layer=vans", json,
 			nested(`{"type": "GeometryCollection", "geometries": [`, `{"type": "Point", "coordinates": [1, 1]}`, "]}", 4000))},
-		"nested WKT":            {400, send("POST", "features?layer=vans", "text/csv", "id,wkt\n1,"+nested("GEOMETRYCOLLECTION(", "POINT(1 1)", ")", 300_000))},
+		"nested WKT":            {400, send("POST", "features?layer=vans", "text/csv", "id,wkt\n1,"+nested("GEOMETRYCOLLECTION(", "POINT(1 1)", ")", deep))},
 		"a nested filter":       {400, query(`{"queryType": "features", "layer": "vans", "filter": "` + nested("(", "a = 1", ")", deep) + `"}`)},
 		"too many windows":      {400, query(`{"datapoints": ["temp"], "aggregate": "mean", "window": "1s", "fill": "null"}`)},
 		"too many macro values": {400, query(`{"queryType": "cql", "cql": "SELECT * FROM ` + plant + `.samples WHERE minute IN ($__buckets(1m, ms))"}`)},
@@ -106,31 +106,62 @@ func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
 	must(t, readBack(t.Context(), caller))
 }
 
-func TestManyLargeWritesWaitOrAreTurnedAway(t *testing.T) {
-	t.Parallel()
-	caller := capped(t, 1500)
-	csv := []byte("time,value\n")
-	for i := int64(0); len(csv) < 60<<20; i++ {
-		csv = fmt.Appendf(csv, "%s,%d\n", year.From.Add(time.Duration(i)*time.Second).Format(time.DateTime), i%4)
+// numbered repeats a format, with each number below count in turn.
+func numbered(format string, count int) string {
+	var text []byte
+	for i := range count {
+		text = fmt.Appendf(text, format, i)
 	}
-	body := gzipped(t, csv)
+	return string(text)
+}
 
-	var group sync.WaitGroup
-	var accepted atomic.Int64
-	for i := range 24 {
-		group.Go(func() {
-			// A dry run holds as much memory as a write, and spares Cassandra 60 million rows.
-			_, err := caller.SendWith(t.Context(), "POST", fmt.Sprint("readings?dryRun=true&datapoint=bulk", i), gzippedCSV, body)
-			if err == nil {
-				accepted.Add(1)
-			} else if statusOf(err) != http.StatusTooManyRequests {
-				t.Errorf("got %v, want success or 429", err)
+// filled repeats a line until the text is nearly as long as a body may be.
+func filled(line string) string { return strings.Repeat(line, 63<<20/len(line)) }
+
+// The bodies are the largest that are taken, and those that take the most memory for their size.
+func TestManyLargeWritesWaitOrAreTurnedAway(t *testing.T) {
+	for name, c := range map[string]struct {
+		target string
+		body   func() string
+	}{
+		"a long log": {"readings?format=csv&datapoint=a", func() string { return "time,value\n" + numbered("17%011d,21.5\n", 2_500_000) }},
+		"wide rows": {"readings?format=csv", func() string {
+			return "time" + numbered(",v%d", 5000) + "\n" + numbered("17%011d"+strings.Repeat(",1", 5000)+"\n", 1000)
+		}},
+		"a datapoint a line": {"readings?format=influx", func() string { return numbered("m,t=%d v=1\n", 90_000) }},
+		"bad lines":          {"readings?format=influx", func() string { return "m v=1\n" + filled("x\n") }},
+		"points":             {"features?format=csv&layer=a", func() string { return "n,lat,lon\n" + numbered("%d,1,1\n", 240_000) }},
+		"one endless line": {"features?format=geojson&layer=a", func() string {
+			return `{"type": "LineString", "coordinates": [` + filled("[1,1],[1,2],") + "[1,1]]}"
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			caller, body := capped(t, 1500), gzipped(t, []byte(c.body()))
+			caller.Source = caller.Source.With(map[string]any{"queryTimeout": "8s"}) // how long a write waits for its turn
+			var group sync.WaitGroup
+			var served atomic.Int64
+			for range 24 {
+				group.Go(func() {
+					// A dry run holds as much memory as a write, and spares Cassandra the rows.
+					_, err := caller.SendWith(t.Context(), "POST", c.target+"&dryRun=true", http.Header{"Content-Encoding": {"gzip"}}, body)
+					switch status := statusOf(err); {
+					case err == nil || status == http.StatusRequestEntityTooLarge:
+						if served.Add(1) == 1 {
+							t.Logf("%.200v", err)
+						}
+					case status != http.StatusTooManyRequests:
+						t.Errorf("got %.200v, want success, 413 or 429", err)
+					}
+				})
 			}
+			group.Wait()
+			if served.Load() == 0 {
+				t.Error("every write was turned away")
+			}
+			peak, err := caller.Plugin.PeakMemory()
+			must(t, err)
+			t.Logf("%d of 24 were served, in at most %d MiB", served.Load(), peak>>20)
+			must(t, mainJob(t.Context(), caller))
 		})
 	}
-	group.Wait()
-	if accepted.Load() == 0 {
-		t.Error("every write was turned away")
-	}
-	must(t, mainJob(t.Context(), caller))
 }

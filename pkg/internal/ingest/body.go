@@ -20,7 +20,7 @@ import (
 
 const (
 	// MaxBody is the most bytes that a request may carry. Grafana hands a plugin
-	// each request as one message, which the SDK limits to twice this.
+	// each request whole, as one message.
 	MaxBody = 8 << 20
 	// MaxUnpacked is the most bytes that a body may have once gzip is undone.
 	MaxUnpacked = 64 << 20
