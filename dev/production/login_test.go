@@ -184,6 +184,7 @@ func testGuardrail(t *testing.T, g guarded) {
 	for _, statement := range []string{
 		"CREATE KEYSPACE plant WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1}",
 		"CREATE TABLE plant.samples (sensor text, month int, time timestamp, value double, PRIMARY KEY ((sensor, month), time))",
+		"CREATE TABLE plant.days (sensor text, day date, time timestamp, value double, PRIMARY KEY ((sensor, day), time))",
 		"GRANT SELECT ON KEYSPACE plant TO owner",
 	} {
 		must(t, g.superuser.Query(statement).Exec())
@@ -196,6 +197,7 @@ func testGuardrail(t *testing.T, g guarded) {
 		must(t, post(t.Context(), writer, name, monthly))
 		for month, r := range monthly {
 			must(t, g.superuser.Query("INSERT INTO plant.samples (sensor, month, time, value) VALUES (?, ?, ?, ?)", name, 202401+month, r.Time, r.Value).Exec())
+			must(t, g.superuser.Query("INSERT INTO plant.days (sensor, day, time, value) VALUES (?, ?, ?, ?)", name, time.UnixMilli(r.Time), r.Time, r.Value).Exec())
 		}
 		names, all, newest = append(names, `"`+name+`"`), append(all, monthly...), append(newest, monthly[11])
 	}
@@ -203,12 +205,15 @@ func testGuardrail(t *testing.T, g guarded) {
 		"every": "1mo", "values": ["value"], "where": {"sensor": [` + strings.Join(names, ",") + `]}}}`
 	cql := `{"queryType": "cql", "format": "series", "variables": {"sensor": [` + strings.Join(names, ",") + `]},
 		"cql": "SELECT sensor, time, value FROM plant.samples WHERE sensor IN ($sensor) AND month IN ($__buckets(1mo, yyyyMM))"}`
+	days := strings.NewReplacer("samples", "days", `"month": "yyyyMM"`, `"day": "native"`, "1mo", "1d").Replace(table)
 	for query, want := range map[string][]reading{
 		`{"datapoints": ["s*"]}`: all,
 		`{"datapoints": ["s*"], "aggregate": "max", "window": "1mo"}`: all,
 		`{"queryType": "latest", "datapoints": ["s*"]}`:               newest,
-		table: all,
-		cql:   all,
+		table:                                 all,
+		days:                                  all,
+		`{"queryType": "latest", ` + days[1:]: newest,
+		cql:                                   all,
 	} {
 		must(t, expect(t.Context(), g.as("owner", map[string]any{"packAfter": "off"}, nil), query, want))
 	}

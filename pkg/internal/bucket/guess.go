@@ -47,7 +47,7 @@ func patternOf(pieces []string, order string, yearWidth int, padded bool) string
 			for alone := true; piece != "" && order != "" && !strings.HasSuffix(pattern.String(), "+"); alone = false {
 				width := min(digitsOf(order[0], yearWidth), len(piece))
 				written := width
-				if !padded && alone && width == len(piece) && !strings.Contains("yYS", order[:1]) {
+				if !padded && alone && width == len(piece) && !strings.ContainsAny(order[:1], "yYS") {
 					written = 1
 				}
 				pattern.WriteString(strings.Repeat(order[:1], written))

@@ -69,7 +69,7 @@ func parsePattern(text string) (Pattern, error) {
 				return nil, errors.New("a quote is not closed")
 			}
 			p, length = append(p, token{text: quoted}), len(quoted)+2
-		case 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' && !strings.Contains("TWZ", text[:1]):
+		case 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' && !strings.ContainsAny(text[:1], "TWZ"):
 			return nil, fmt.Errorf("%c has no meaning", c)
 		default:
 			p = append(p, token{text: text[:1]})

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"zerorow/pkg/internal/cassandra"
-	"zerorow/pkg/internal/fault"
 )
 
 func TestKeys(t *testing.T) {
@@ -46,7 +45,7 @@ func TestKeys(t *testing.T) {
 		}
 	}
 	_, _, err := list("sensor", ``)
-	refused(t, err, fault.Invalid, "left open at site")
+	refused(t, err, "left open at site")
 	_, _, err = list("room", ``)
-	refused(t, err, fault.Invalid, `no column "room"`)
+	refused(t, err, `no column "room"`)
 }

@@ -96,8 +96,8 @@ func (s shape) check(t *testing.T, p plant, stored map[string][]series.Point, st
 		ranges = append(ranges, series.Range{From: stretches[0].From, To: stretches[1].To})
 	}
 	for _, stretch := range stretches {
-		for _, days := range []time.Duration{2, 3, 4} {
-			ranges = append(ranges, series.Range{From: series.Shift(stretch.From, days*day), To: series.Shift(stretch.From, (days+1)*day)})
+		for _, offset := range []time.Duration{2 * day, 3 * day, 4 * day} {
+			ranges = append(ranges, series.Range{From: series.Shift(stretch.From, offset), To: series.Shift(stretch.From, offset+day)})
 		}
 		inside := within(points, stretch)
 		for i := range int64(4) {

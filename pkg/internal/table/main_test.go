@@ -143,10 +143,10 @@ func same(t *testing.T, what string, got, want any) {
 	}
 }
 
-func refused(t *testing.T, err error, kind fault.Kind, words ...string) {
+func refused(t *testing.T, err error, words ...string) {
 	t.Helper()
-	if err == nil || fault.KindOf(err) != kind || slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(err.Error(), word) }) {
-		t.Errorf("got %v, want an error of kind %s with %q", err, kind, words)
+	if err == nil || fault.KindOf(err) != fault.Invalid || slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(err.Error(), word) }) {
+		t.Errorf("got %v, want a refusal with %q", err, words)
 	}
 }
 

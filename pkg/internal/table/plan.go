@@ -71,7 +71,7 @@ func (m *mapping) groups() []*group {
 
 // slots returns the buckets that r touches, oldest first, unless they are more than limit.
 func (m *mapping) slots(r series.Range, limit int) ([]slot, error) {
-	planned, err := m.scheme.Plan(r, limit, each(m.buckets, func(p part) bucket.Encoding { return p.Encoding })...)
+	planned, err := m.scheme.Plan(r, limit, m.encodings()...)
 	if err != nil {
 		return nil, err
 	}
@@ -87,6 +87,10 @@ func (m *mapping) slots(r series.Range, limit int) ([]slot, error) {
 		}
 	}
 	return slots, nil
+}
+
+func (m *mapping) encodings() []bucket.Encoding {
+	return each(m.buckets, func(p part) bucket.Encoding { return p.Encoding })
 }
 
 func (m *mapping) keysOf(b bucket.Bucket) []key {

@@ -2,7 +2,6 @@ package table
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"slices"
 
@@ -71,7 +70,7 @@ func (s *Source) Read(ctx context.Context, r series.Range, open func(series.Labe
 	if err != nil {
 		return err
 	}
-	if err := s.checkBucket(ctx, witness); err != nil {
+	if err := s.checkBuckets(ctx, witness); err != nil {
 		return err
 	}
 	return out.finish()
@@ -155,33 +154,4 @@ func (m *mapping) settledAt(j job, t int64) int64 {
 		return j.slotAt(t).From
 	}
 	return j.within.From
-}
-
-// checkBucket looks at both ends of one partition that was read. Rows that the
-// mapping would seek in another bucket are the only sign of a wrong zone or
-// size, which otherwise loses rows unseen.
-func (s *Source) checkBucket(ctx context.Context, read progress) error {
-	if !read.hasRows || len(s.buckets) == 0 || !s.timeOrdered() {
-		return nil
-	}
-	held := read.job.slotAt(read.last)
-	whole := job{group: read.job.group, slots: []slot{held}, within: series.Always}
-	return fault.Each(ctx, 2, []order{oldestFirst, newestFirst}, func(ctx context.Context, _ int, from order) error {
-		statement := s.statement(whole, read.strand, from)
-		statement.CQL += " LIMIT 1"
-		for c, err := range s.chunks(cassandra.Untraced(ctx), whole, statement) {
-			if err != nil || !c.hasRows {
-				return err
-			}
-			sought, err := s.slots(series.Range{From: c.last, To: c.last + 1}, 1)
-			if err != nil {
-				return err
-			}
-			if len(sought) == 0 || !slices.EqualFunc(sought[0].keys, held.keys, key.equal) {
-				cassandra.TraceOf(ctx).Warn(fmt.Sprintf("Rows may be missing: bucket %v of %s holds a row of %s, "+
-					"which by the mapping belongs in another. Check every, timezone and origin.", held.keys, s.name, spell(c.last)))
-			}
-		}
-		return nil
-	})
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"zerorow/internal/localcassandra"
-	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/series"
 )
 
@@ -86,13 +85,21 @@ func TestRowsOutsideTheirBuckets(t *testing.T) {
 			t.Errorf("UTC days asked of %s buckets gave the warnings %q", wrong, report.Warnings)
 		}
 	}
+	tooLarge := daily("paris")
+	tooLarge.Every, tooLarge.Timezone = "1mo", "Europe/Paris"
+	_, report, err := p.tryRead(t, tooLarge, between("2025-07-01", "2025-08-01"))
+	must(t, err)
+	if len(report.Warnings) != 1 || !strings.Contains(report.Warnings[0], "bucket [2025-07-02]") {
+		t.Errorf("months asked of daily buckets gave the warnings %q", report.Warnings)
+	}
+
 	got, _, err := p.tryRead(t, daily("late"), between("2025-06-30", "2025-07-03"))
 	must(t, err)
 	same(t, "a row that slipped into the bucket before", got["field=v id=late"],
 		[]series.Point{point("2025-06-30T12:00", 1), point("2025-07-02", 2), point("2025-07-02T00:00:01Z", 3)})
 
-	_, report, err := p.tryRead(t, daily("late"), series.Always)
-	refused(t, err, fault.Invalid, "bucket column b", "narrow the time range")
+	_, report, err = p.tryRead(t, daily("late"), series.Always)
+	refused(t, err, "bucket column b", "narrow the time range")
 	same(t, "partitions read before the refusal", report.Partitions, 0)
 }
 
@@ -116,7 +123,7 @@ func TestCellsThatAreNotWhatTheMappingSays(t *testing.T) {
 	}})
 	same(t, "warnings", report.Warnings, []string{"Column v holds text that is not a number, which counts as null."})
 	_, _, err = p.tryRead(t, of("b"), series.Always)
-	refused(t, err, fault.Invalid, "column ts", "2025-05-01 noon", "correct the encoding")
+	refused(t, err, "column ts", "2025-05-01 noon", "correct the encoding")
 	same(t, "static columns alone", p.read(t, of("c"), series.Always), answer{})
 }
 
@@ -133,6 +140,6 @@ func TestTimesThatCannotBeRead(t *testing.T) {
 		`"a": "yyyy", "b": "mm", "c": "dd"`: "leave out a part of the date",
 	} {
 		_, err := Open(t.Context(), p.client, p.scope, specOf(t, "parts", `"time": {`+time+`}, "values": "v", "where": {"id": 1}`))
-		refused(t, err, fault.Invalid, words)
+		refused(t, err, words)
 	}
 }

@@ -14,6 +14,7 @@
 //   - statement.go spells a job's SELECT, and source.go runs it.
 //   - decode.go turns a page into runs of readings with the same labels.
 //   - sorter.go hands the readings on in time order.
+//   - check.go warns if the buckets are not what the Spec says.
 //
 // last.go and keys.go answer latest and list with the same parts. The propose
 // files each settle one part of a Spec from the rows of sample.go.
