@@ -212,6 +212,13 @@ func TestCassandraHelps(t *testing.T) {
 		awaitIndexes(t, s, must(s.Layer(t.Context(), "stops"))(t))
 		reads(t, "", "n >= 99", 2, "00", "99")
 	})
+	t.Run("Go answers alone where Cassandra has no kind of index", func(t *testing.T) {
+		offered := indexClasses
+		defer func() { indexClasses = offered }()
+		indexClasses = []string{"NoSuchIndex"}
+		put(t, s, `{"name": "stops", "indexes": ["name"]}`)
+		reads(t, "", "name = 'stop 7'", 100, "07")
+	})
 	t.Run("Go answers alone when a function is gone", func(t *testing.T) {
 		put(t, s, `{"name": "stops", "serverFunctions": true}`)
 		localcassandra.Exec(t, "DROP FUNCTION "+s.keyspace.Qualify(keepFunction))

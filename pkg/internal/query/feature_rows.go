@@ -3,7 +3,6 @@ package query
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -70,7 +69,7 @@ func (t *featureRows) add(track string, one *feature.Feature) error {
 	return nil
 }
 
-// learn settles a column's type. One whose values differ in kind is text.
+// learn settles a column's type. Lists, objects and a mixture of kinds are text.
 func (t *featureRows) learn(name string, value any) {
 	kind := data.FieldTypeNullableString
 	switch value.(type) {
@@ -80,8 +79,6 @@ func (t *featureRows) learn(name string, value any) {
 		kind = data.FieldTypeNullableFloat64
 	case bool:
 		kind = data.FieldTypeNullableBool
-	case json.RawMessage:
-		kind = data.FieldTypeNullableJSON
 	}
 	if known := t.types[name]; known == data.FieldTypeUnknown {
 		t.types[name] = kind

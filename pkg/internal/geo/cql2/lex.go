@@ -68,9 +68,10 @@ func tokenAt(filter string, at int) (token, bool) {
 			continue
 		}
 		t := token{candidate.kind, text, at, at + len(text)}
-		if t.kind == textToken {
+		switch t.kind {
+		case textToken:
 			t.text = unescapeText.Replace(text[1 : len(text)-1])
-		} else if t.kind == quotedToken {
+		case quotedToken:
 			t.text = strings.ReplaceAll(text[1:len(text)-1], `""`, `"`)
 		}
 		return t, true

@@ -3,6 +3,7 @@ package feature
 
 import (
 	"encoding/json"
+	"maps"
 	"strconv"
 	"strings"
 	"time"
@@ -97,12 +98,9 @@ func (f *Feature) MarshalJSON() ([]byte, error) {
 		Visibility string         `json:"visibility,omitempty"`
 		Geometry   geom.Geometry  `json:"geometry"`
 		Properties map[string]any `json:"properties"`
-	}{Type: "Feature", ID: f.ID, Visibility: f.Visibility, Geometry: f.Geometry, Properties: map[string]any{}}
+	}{Type: "Feature", ID: f.ID, Visibility: f.Visibility, Geometry: f.Geometry, Properties: maps.Collect(f.Properties.All())}
 	if f.Timed {
 		out.Time = Text(f.Value(TimeName))
-	}
-	for name, value := range f.Properties.All() {
-		out.Properties[name] = value
 	}
 	return json.Marshal(out)
 }
