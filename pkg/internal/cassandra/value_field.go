@@ -12,6 +12,9 @@ import (
 // maxExact is the greatest whole number up to which a float64, and so a browser, holds them all.
 const maxExact = 1 << 53
 
+// JSONField is the type of a frame's field for collections, tuples, user types and vectors.
+const JSONField = data.FieldTypeNullableJSON //nolint:staticcheck // The plain JSON type cannot mark a cell as null.
+
 // Field gathers a column's values as a nullable frame field of a fitting type.
 type Field struct {
 	*data.Field
@@ -26,7 +29,7 @@ func NewField(name string, t *Type) *Field {
 	kind := data.FieldTypeNullableString
 	switch {
 	case t.scalar == nil:
-		kind = data.FieldTypeNullableJSON
+		kind = JSONField
 	case t.name == "boolean":
 		kind = data.FieldTypeNullableBool
 	case t.IsInteger() && t.name != "varint":
@@ -48,7 +51,7 @@ func (f *Field) Add(value []byte) {
 		return
 	}
 	switch f.Type() {
-	case data.FieldTypeNullableJSON:
+	case JSONField:
 		f.Append(new(json.RawMessage(f.from.appendJSON(nil, value))))
 	case data.FieldTypeNullableBool:
 		f.Append(new(f.from.Number(value) != 0))

@@ -9,6 +9,7 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 
 	"zerorow/internal/localcassandra"
+	"zerorow/pkg/internal/cassandra"
 )
 
 // A sampleValue is a value in CQL, and the cell that it should become.
@@ -21,7 +22,7 @@ type sampleValue struct {
 func sampleValues(t *testing.T) []sampleValue {
 	const (
 		whole, number = data.FieldTypeNullableInt64, data.FieldTypeNullableFloat64
-		text, json    = data.FieldTypeNullableString, data.FieldTypeNullableJSON
+		text, json    = data.FieldTypeNullableString, cassandra.JSONField
 		id            = "50554d6e-29bb-11e5-b345-feff819cdc9f"
 	)
 	samples := []sampleValue{
@@ -100,7 +101,7 @@ func TestCQLTypes(t *testing.T) {
 				p.refuses(statement, choice, "whole tuple", "($x, $y)")
 				elements := withVariables(object{"x": 1, "y": "123456789012345678901234567890"})
 				want(t, p.cql(strings.Replace(statement, "$v", "($x, null, ($y, true))", 1), elements), names[i], "1")
-			case s.field != data.FieldTypeNullableJSON, strings.HasPrefix(s.cqlType, "frozen"), strings.HasPrefix(s.cqlType, "vector"):
+			case s.field != cassandra.JSONField, strings.HasPrefix(s.cqlType, "frozen"), strings.HasPrefix(s.cqlType, "vector"):
 				want(t, p.cql(statement, choice), names[i], "1")
 			default: // Cassandra compares only what is frozen as a whole
 				p.refuses(statement, choice, "refused by Cassandra")
