@@ -80,7 +80,7 @@ const scenes: Record<string, (user: User, theme: string) => Promise<unknown>> = 
   },
 };
 
-const published: Record<string, number> = { dashboard: 920, query: 780, table: 940, import: 780 };
+const published: Record<string, number> = { dashboard: 920, query: 752, table: 916, import: 780 };
 
 for (const [name, arrange] of Object.entries(scenes)) {
   for (const theme of ['dark', 'light']) {

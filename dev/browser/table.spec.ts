@@ -20,9 +20,9 @@ test('a table is graphed from the proposed mapping, which can be corrected @both
     .getByRole('button', { name: 'Mapping', exact: true, expanded: false })
     .or(page.getByLabel('Origin'))
     .click();
-  await user.choose('Bucket in month', 'yyyy-MM');
+  await user.choose('Bucket: month', 'yyyy-MM');
   await expect(page.getByRole('alert', { name: 'The query failed' })).toContainText('month');
-  await user.choose('Bucket in month', 'yyyyMM');
+  await user.choose('Bucket: month', 'yyyyMM');
   await user.pick('Latest');
   const one = [expect.any(Number)];
   await user.expectSeries({ humidity: one, temperature: one, wind: one }, 'field');

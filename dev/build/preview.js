@@ -51,3 +51,7 @@ const fonts = {
 for (const [name, file] of Object.entries(fonts)) {
   await cp(`node_modules/@fontsource/${file}.woff2`, `${outdir}/public/fonts/${name}.woff2`);
 }
+
+// They leave the spinner out too.
+const icons = `${outdir}/public/build/img/icons/unicons`;
+await cp(`${icons}/sync.svg`, `${icons}/spinner.svg`);

@@ -29,7 +29,7 @@ export function Visual({ type, ...props }: Props & { type: string }) {
   return drawable && type !== 'table' ? (
     <Graph {...props} />
   ) : (
-    frames[0] && <ui.Table data={frames[0]} width={width} height={height} />
+    frames[0] && <ui.Table columnMinWidth={165} data={frames[0]} width={width} height={height} />
   );
 }
 
@@ -93,7 +93,7 @@ function Stats({ frames, timezone, width, height }: Props) {
   );
 }
 
-/** Stands in for Geomap, which is part of the Grafana server: positions without a base map, and a line for each track. */
+/** Stands in for Geomap, which is part of the Grafana server: positions without a base map. */
 function Places({ frames, width, height }: Props) {
   const { palette, getColorByName } = ui.useTheme2().visualization;
   const paths = frames.map((frame) => {
@@ -107,7 +107,6 @@ function Places({ frames, width, height }: Props) {
   const scale = Math.min((width - 16) / wide, (height - 16) / high);
   const place = ([x, y]: readonly [number, number]) =>
     `${width / 2 + (x - left - wide / 2) * scale} ${height / 2 + (y - top - high / 2) * scale}`;
-  const tracks = frames.length > 1 && frames.some(({ length }) => length > 1);
   return (
     <svg
       width={width}
@@ -121,8 +120,8 @@ function Places({ frames, width, height }: Props) {
         <path
           key={i}
           stroke={getColorByName(palette[i % palette.length] ?? 'green')}
-          strokeWidth={tracks ? 2 : 7}
-          d={tracks ? `M${path.map(place).join('L')}` : path.map((point) => `M${place(point)}h0`).join('')}
+          strokeWidth={path.length > 500 ? 3 : 9}
+          d={path.map((point) => `M${place(point)}h0`).join('')}
         />
       ))}
     </svg>

@@ -38,7 +38,7 @@ export function Folded({ title, summary, insist = false, children }: FoldedProps
   }
   return (
     <Band>
-      <Stack alignItems="baseline">
+      <Stack alignItems="center">
         <Button
           variant="secondary"
           fill="text"

@@ -140,6 +140,13 @@ function ImportForm({
       >
         <ReadFields route={route} receipt={dryRun.value} value={options} onChange={setOptions} />
       </Folded>
+      {read?.timezone === 'UTC' && !options.timezone && timezone !== 'UTC' && (
+        <Alert severity="info" title="The file's times are taken for UTC" bottomSpacing={0}>
+          <Button variant="secondary" size="sm" onClick={() => setOptions({ ...options, timezone })}>
+            They are in {timezone}
+          </Button>
+        </Alert>
+      )}
       <Problem title="The file cannot be read this way" error={problem} />
       <Problem title="The import did not finish" error={error} />
       {parts && dryRun.value && (

@@ -6,7 +6,7 @@ import { useState } from 'react';
 import { useLoaded } from '../fields/async';
 import { resolve } from '../query/TableFields';
 import type { DataSource } from '../source/DataSource';
-import { escapeWildcards, type Query, restarted } from '../source/query';
+import { escapeWildcards, type Query, restarted, selectsFromStore } from '../source/query';
 import type { Settings } from '../source/settings';
 import { ianaZone } from '../source/timezone';
 import { DatapointDialog } from './DatapointDialog';
@@ -56,7 +56,7 @@ export function ManageButtons({
       <Button {...button} icon="upload" onClick={() => setOpen('import')}>
         Import file
       </Button>
-      {!features && (
+      {selectsFromStore(query) && (
         <Button {...button} icon="pen" onClick={() => setOpen('datapoint')}>
           Edit datapoint
         </Button>

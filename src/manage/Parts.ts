@@ -17,7 +17,7 @@ export interface Part {
 export function readText(file: File, charset = 'utf-8'): Promise<string> {
   return new Promise((resolve, reject) => {
     if (file.size > maxFileBytes) {
-      throw new Error(`The file is over ${maxFileBytes >> 20} MiB. Split it, or send it with curl.`);
+      throw new Error(`The file is over ${maxFileBytes >> 20} MiB. Split it into smaller ones.`);
     }
     const reader = new FileReader();
     reader.onload = () => resolve(reader.result as string);

@@ -61,7 +61,7 @@ export function ReadFields({ route, receipt, ...props }: Props) {
           label="Format"
           options={formats[route]}
           required
-          width={17}
+          width={15}
           value={options.format}
           onChange={setFormat}
         />

@@ -34,6 +34,7 @@ export function CqlEditor(props: PartProps) {
         {query.format === 'series' && (
           <MultiField
             label="Labels"
+            placeholder="The text columns"
             hint="Number columns that name a series, such as an id."
             options={[]}
             custom

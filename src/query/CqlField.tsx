@@ -32,6 +32,7 @@ export function CqlField(props: Bound<string> & { source: DataSource }) {
         value={value}
         height={140}
         showLineNumbers
+        showMiniMap={false}
         wordWrap
         monacoOptions={{ ariaLabel: 'CQL', scrollBeyondLastLine: false, wordBasedSuggestions: false }}
         onEditorDidMount={onMount}

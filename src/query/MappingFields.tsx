@@ -33,7 +33,14 @@ export function MappingFields({ columns, ...props }: MappingProps & { columns: C
   const likelyEncoding = (name: string) =>
     /int$/.test(columns.find((column) => column.name === name)?.type ?? '') ? 'ms' : 'native';
   const encodingField = (role: string) => (column: string, entry: Bound<string>) => (
-    <SelectField label={`${role} in ${column}`} options={encodings} custom required {...entry} />
+    <SelectField
+      label={`${role}: ${column}`}
+      hint="How the column spells it."
+      options={encodings}
+      custom
+      required
+      {...entry}
+    />
   );
   const setLatest = bind('latest').onChange;
   return (
@@ -88,12 +95,13 @@ export function MappingFields({ columns, ...props }: MappingProps & { columns: C
           initial={() => 10}
           {...bind('shards')}
         >
-          {(column, entry) => <TextField label={`Shards in ${column}`} {...entry} />}
+          {(column, entry) => <TextField label={`Shards: ${column}`} {...entry} />}
         </EntriesField>
       </Fields>
       <Fields>
         <MultiField
           label="Not labels"
+          placeholder="None"
           hint="Key columns that do not tell series apart."
           options={free.map(describe)}
           width={24}

@@ -54,7 +54,7 @@ export function StoreSection(props: SettingsProps) {
       )}
       <StoreOptions {...props} />
       {/* Each save makes a new version, whose store may be another. */}
-      <StoreState key={version} uid={uid} connected={Boolean(url)} writes={writes} />
+      {jsonData.layout !== 'most' && <StoreState key={version} uid={uid} connected={Boolean(url)} writes={writes} />}
     </Section>
   );
 }
