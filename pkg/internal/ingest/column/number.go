@@ -252,6 +252,11 @@ func grouped(whole string) bool {
 }
 
 func (n spelledNumber) value(decimal Mark) (float64, error) {
+	if decimal == Point && n.marks == Point && !n.negative {
+		if value, err := strconv.ParseFloat(n.digits, 64); err == nil {
+			return value, nil
+		}
+	}
 	plain := make([]byte, 0, 32)
 	if n.negative {
 		plain = append(plain, '-')

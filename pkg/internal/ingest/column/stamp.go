@@ -30,6 +30,10 @@ type dateField struct {
 
 // scanStamp reports whether text is a whole date, a time of day, or both.
 func scanStamp(text string) (s stamp, ok bool) {
+	if hasISOStart(text) {
+		s.fields, s.count, s.separator = [3]dateField{{atoi(text[:4]), 4}, {atoi(text[5:7]), 2}, {atoi(text[8:10]), 2}}, 3, '-'
+		text = text[len(isoStart)-1:]
+	}
 	for ok = true; ok && text != ""; {
 		switch c := text[0]; {
 		case isDigit(c):
@@ -48,6 +52,14 @@ func scanStamp(text string) (s stamp, ok bool) {
 		}
 	}
 	return s, ok && (s.count == 3 || s.count == 0 && s.hasClock)
+}
+
+// isoStart is how most times begin. Taking it in one step only saves time.
+const isoStart = "0000-00-00T0"
+
+func hasISOStart(text string) bool {
+	return len(text) >= len(isoStart) && text[4] == '-' && text[7] == '-' && (text[10] == 'T' || text[10] == ' ') &&
+		countDigits(text) == 4 && countDigits(text[5:]) == 2 && countDigits(text[8:]) == 2 && isDigit(text[11])
 }
 
 func (s *stamp) add(value, digits int) bool {

@@ -90,7 +90,7 @@ func (s *Sheet) Table(header Row, first int, skip func(Row) bool) (*Table, error
 			return nil, err
 		case row.repeats(header) || skip(row):
 			continue
-		case row.Width() > width:
+		case len(row.Cells) > width && row.Width() > width:
 			return nil, s.errTooWide(row, width)
 		case (len(table.Lines)+1)*width > maxCells:
 			return nil, fault.TooLarge.Errorf("the file has over %d cells; send it in parts", maxCells)
