@@ -145,12 +145,12 @@ func TestManyLargeWritesWaitOrAreTurnedAway(t *testing.T) {
 					// A dry run holds as much memory as a write, and spares Cassandra the rows.
 					_, err := caller.SendWith(t.Context(), "POST", c.target+"&dryRun=true", http.Header{"Content-Encoding": {"gzip"}}, body)
 					switch status := statusOf(err); {
-					case err == nil || status == http.StatusRequestEntityTooLarge:
+					case err == nil || status == http.StatusBadRequest:
 						if served.Add(1) == 1 {
 							t.Logf("%.200v", err)
 						}
 					case status != http.StatusTooManyRequests:
-						t.Errorf("got %.200v, want success, 413 or 429", err)
+						t.Errorf("got %.200v, want an answer or 429", err)
 					}
 				})
 			}

@@ -28,27 +28,38 @@ const (
 
 // Unpack undoes a body's Content-Encoding. It stops unpacking at the limit.
 func Unpack(body []byte, contentEncoding string) ([]byte, error) {
+	var unpacked bytes.Buffer
+	_, err := unpack(&unpacked, body, contentEncoding)
+	return unpacked.Bytes(), err
+}
+
+// UnpackedSize returns the length of what Unpack would, or its error, without the memory that it takes.
+func UnpackedSize(body []byte, contentEncoding string) (int64, error) {
+	return unpack(io.Discard, body, contentEncoding)
+}
+
+func unpack(into io.Writer, body []byte, contentEncoding string) (size int64, err error) {
 	if len(body) > MaxBody {
-		return nil, fault.TooLarge.Errorf("the body is over %d MiB; send it in parts, or with gzip and Content-Encoding: gzip", MaxBody>>20)
+		return 0, fault.TooLarge.Errorf("the body is over %d MiB; send it in parts, or with gzip and Content-Encoding: gzip", MaxBody>>20)
 	}
 	switch strings.ToLower(strings.TrimSpace(contentEncoding)) {
 	case "", "identity":
-		return body, nil
+		return bytes.NewReader(body).WriteTo(into)
 	case "gzip", "x-gzip":
 	default:
-		return nil, fault.Unsupported.Errorf("Content-Encoding %.40q is not supported; use gzip or none", contentEncoding)
+		return 0, fault.Unsupported.Errorf("Content-Encoding %.40q is not supported; use gzip or none", contentEncoding)
 	}
 	reader, err := gzip.NewReader(bytes.NewReader(body))
 	if err == nil {
-		body, err = io.ReadAll(io.LimitReader(reader, MaxUnpacked+1))
+		size, err = io.Copy(into, io.LimitReader(reader, MaxUnpacked+1))
 	}
 	switch {
 	case err != nil:
-		return nil, fault.Invalid.Errorf("the body is not whole gzip, though Content-Encoding says so: %w", err)
-	case len(body) > MaxUnpacked:
-		return nil, fault.TooLarge.Errorf("the body is over %d MiB once unpacked; send it in parts", MaxUnpacked>>20)
+		return 0, fault.Invalid.Errorf("the body is not whole gzip, though Content-Encoding says so: %w", err)
+	case size > MaxUnpacked:
+		return 0, fault.TooLarge.Errorf("the body is over %d MiB once unpacked; send it in parts", MaxUnpacked>>20)
 	}
-	return body, nil
+	return size, nil
 }
 
 // Text turns a body into UTF-8: by its byte order mark, else by charset, else by

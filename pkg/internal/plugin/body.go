@@ -14,50 +14,60 @@ import (
 // The memory of bodies is bounded for the whole process, which all data sources share.
 var (
 	bytesReceived = semaphore.NewWeighted(96 << 20) // as they were sent
-	bytesInWork   = semaphore.NewWeighted(72 << 20) // unpacked; parsing takes a few times as much
-	// A body's size is known only once it is unpacked, so one at a time may wait in that state.
-	unpacking = semaphore.NewWeighted(1)
+
+	// A body may take 200 times its size once parsed, so few bytes are worked on at once.
+	// Each size has its own queue, so that an import does not hold up agents, nor they devices.
+	deviceBytes = semaphore.NewWeighted(1 << 20)
+	agentBytes  = semaphore.NewWeighted(2 << 20)
+	imports     = semaphore.NewWeighted(1)
 )
 
-// Bodies this small skip the queue, so that devices are not held up by an import.
-const smallBody = 64 << 10
+// queueFor returns where a body of this unpacked size waits, and how much room it takes there.
+func queueFor(size int64) (*semaphore.Weighted, int64) {
+	switch {
+	case size <= 64<<10:
+		return deviceBytes, size
+	case size <= 1<<20:
+		return agentBytes, size
+	}
+	return imports, 1
+}
 
-var errBusy = fault.Busy.Errorf("too many large writes are running: send this one again in a moment")
+var errBusy = fault.Busy.Errorf("too many writes are running: send this one again in a moment")
 
 // body returns the request's body, unpacked, once there is memory to work on it.
 func (c *call) body() ([]byte, error) {
 	if c.request.Body == nil { // as the SDK's adapter leaves an empty one
 		return nil, nil
 	}
-	sent, err := io.ReadAll(c.request.Body)
+	// One byte past the limit is enough for the refusal.
+	sent, err := io.ReadAll(io.LimitReader(c.request.Body, ingest.MaxBody+1))
 	if err != nil {
 		return nil, err
 	}
-	size := int64(len(sent))
-	if !bytesReceived.TryAcquire(size) {
+	encoding := c.request.Header.Get("Content-Encoding")
+	size, err := ingest.UnpackedSize(sent, encoding)
+	if err != nil {
+		return nil, err
+	}
+	if !bytesReceived.TryAcquire(int64(len(sent))) {
 		return nil, errBusy
 	}
-	c.releases = append(c.releases, func() { bytesReceived.Release(size) })
+	c.hold(bytesReceived, int64(len(sent)))
 
 	ctx, cancel := context.WithTimeout(c.ctx, c.patience)
 	defer cancel()
-	encoding := c.request.Header.Get("Content-Encoding")
-	if encoding != "" || size > smallBody {
-		if unpacking.Acquire(ctx, 1) != nil {
-			return nil, errBusy
-		}
-		defer unpacking.Release(1)
-	}
-	body, err := ingest.Unpack(sent, encoding)
-	if err != nil || len(body) <= smallBody {
-		return body, err
-	}
-	if bytesInWork.Acquire(ctx, int64(len(body))) != nil {
+	queue, room := queueFor(size)
+	if queue.Acquire(ctx, room) != nil {
 		return nil, errBusy
 	}
-	weight := int64(len(body))
-	c.releases = append(c.releases, func() { bytesInWork.Release(weight) })
-	return body, nil
+	c.hold(queue, room)
+	return ingest.Unpack(sent, encoding)
+}
+
+// hold keeps what was acquired until the call ends.
+func (c *call) hold(from *semaphore.Weighted, amount int64) {
+	c.releases = append(c.releases, func() { from.Release(amount) })
 }
 
 func (c *call) release() {
