@@ -167,9 +167,9 @@ func (t *Type) String() string {
 	if t.scalar != nil || t.fields != nil {
 		return t.name
 	}
-	params := make([]string, len(t.elems))
-	for i, elem := range t.elems {
-		params[i] = elem.String()
+	var params []string
+	for _, elem := range t.elems {
+		params = append(params, elem.String())
 	}
 	if t.length > 0 {
 		params = append(params, strconv.Itoa(t.length))
