@@ -17,11 +17,11 @@ func (in *intake) readCSV(text []byte) error {
 	if err != nil || len(table.Lines) == 0 {
 		return err
 	}
-	l, err := newLayout(table, in.params)
+	l, err := newLayout(table, notes, in.params)
 	if err != nil {
 		return err
 	}
-	times, err := in.readTimeColumns(l, notes)
+	times, err := in.readTimeColumns(l)
 	if err != nil {
 		return err
 	}
@@ -80,11 +80,11 @@ func (in *intake) readTable(text []byte) (*sheet.Table, notes, error) {
 	return table, h.notes(header.Line, first), err
 }
 
-func (in *intake) readTimeColumns(l *layout, n notes) ([]int64, error) {
-	format := column.TimeFormat{Zone: in.zone, StatedOrder: column.OrderIn(n.about(l.time[0])), Rows: len(l.Lines)}
+func (in *intake) readTimeColumns(l *layout) ([]int64, error) {
+	format := column.TimeFormat{Zone: in.zone, StatedOrder: column.OrderIn(l.notes.about(l.time[0])), Rows: len(l.Lines)}
 	var doubt error
 	if format.Zone == nil {
-		format.Zone, doubt = n.zone(l.time)
+		format.Zone, doubt = l.notes.zone(l.time)
 	}
 	times, bad, err := in.readTimes(l.timeCells(format.Zone != nil), &format)
 	if format.Local && doubt != nil {
@@ -92,6 +92,9 @@ func (in *intake) readTimeColumns(l *layout, n notes) ([]int64, error) {
 	}
 	if err != nil {
 		return nil, l.Errorf(bad, l.time[0], "%w", err)
+	}
+	if format.Local && format.Zone == nil {
+		return times, l.checkUTC(times)
 	}
 	return times, nil
 }
@@ -122,7 +125,7 @@ func (in *intake) readValues(l *layout, c *sheet.Column, format column.NumberFor
 	if l.series != nil && name != "" {
 		name = "." + name
 	}
-	names, units, unit := cursorsOf(l.series), l.units(), cmp.Or(format.Unit, column.UnitIn(c.Header))
+	names, units, unit := cursorsOf(l.series), l.units(), cmp.Or(format.Unit, column.UnitIn(l.notes.about(c)))
 	var unitCells sheet.Cursor
 	if units != nil {
 		unitCells = units.Cursor()

@@ -166,6 +166,9 @@ func (h *head) findHeader() int {
 	}
 	// Rows of units, or faulty data, may lie between the header and the first good row.
 	for at := last; at >= 0 && len(h.kinds[at]) >= len(h.kinds[last]); at-- {
+		if h.namesTime(at) && at > 0 && h.onlyUnits(at) && len(h.kinds[at-1]) == len(h.kinds[at]) {
+			return at - 1
+		}
 		if h.namesTime(at) && (at == 0 || !h.isUnits(at) || !h.namesTime(at-1)) {
 			return at
 		}
@@ -183,8 +186,20 @@ func (h *head) isUnits(row int) bool {
 	}
 	cell := h.rows[row].Cell(max(h.time, 0))
 	return timePattern.MatchString(cell) || strings.Trim(cell, "-=") == "" ||
-		slices.ContainsFunc(h.rows[row].Cells, func(cell string) bool { return column.IsUnit(strings.Trim(cell, " []()")) })
+		slices.ContainsFunc(h.rows[row].Cells, isUnit)
 }
+
+// onlyUnits reports whether a row has a unit above every column but the time's.
+func (h *head) onlyUnits(row int) bool {
+	for i, cell := range h.rows[row].Cells[:len(h.kinds[row])] {
+		if i != max(h.time, 0) && !isUnit(cell) {
+			return false
+		}
+	}
+	return true
+}
+
+func isUnit(cell string) bool { return column.IsUnit(strings.Trim(cell, " []()")) }
 
 // remark returns why a row among the data holds no readings, or nothing if it should hold some.
 func (h *head) remark(row sheet.Row) string {

@@ -19,10 +19,10 @@ const jsonExample = `{"datapoint": "a", "time": "2025-01-31T23:30:00Z", "value":
 
 // jsonReading is a reading whose time waits to be read with all the others.
 type jsonReading struct {
-	series *Series
-	time   string // empty for now
-	value  float64
-	offset int // in the body
+	series        *Series
+	time          string
+	value         float64
+	offset, index int32 // in the body
 }
 
 // readJSON reads objects, one after another or in lists.
@@ -40,12 +40,9 @@ func (in *intake) readJSON(text []byte) error {
 	}
 	times, bad, err := in.readTimes(cells, &column.TimeFormat{Zone: in.zone, Mixed: true, Rows: len(readings)})
 	if err != nil {
-		return errInJSON(text, readings[bad].offset, bad, fmt.Errorf("time: %w", err))
+		return errInJSON(text, int(readings[bad].offset), int(readings[bad].index), fmt.Errorf("time: %w", err))
 	}
 	for i, r := range readings {
-		if times[i] == column.NoTime {
-			times[i] = in.now
-		}
 		if err := in.add(r.series, times[i], r.value); err != nil {
 			return err
 		}
@@ -53,6 +50,7 @@ func (in *intake) readJSON(text []byte) error {
 	return nil
 }
 
+// decodeJSON takes the readings that have no time at once, and returns the others.
 func (in *intake) decodeJSON(text []byte) (readings []jsonReading, err error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil, fault.Invalid.Errorf("the body is empty; a reading is %s", jsonExample)
@@ -60,7 +58,8 @@ func (in *intake) decodeJSON(text []byte) (readings []jsonReading, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	// A misspelled time must not turn into now.
 	decoder.DisallowUnknownFields()
-	for inList := false; ; {
+	readings = make([]jsonReading, 0, min(bytes.Count(text, []byte(`"time"`)), len(text)/len(`{"time":1,"value":1}`)))
+	for inList, index := false, 0; ; {
 		more := decoder.More()
 		offset := len(text) - len(bytes.TrimLeft(text[decoder.InputOffset():], ", \t\r\n"))
 		switch {
@@ -71,13 +70,18 @@ func (in *intake) decodeJSON(text []byte) (readings []jsonReading, err error) {
 			inList = !inList
 		default:
 			var r jsonReading
-			if r, err = in.decodeReading(decoder); err == nil {
-				r.offset = offset
+			if r, err = in.decodeReading(decoder); err != nil {
+				break
+			}
+			r.offset, r.index = int32(offset), int32(index)
+			if index++; r.time == "" {
+				err = in.add(r.series, in.now, r.value)
+			} else {
 				readings = append(readings, r)
 			}
 		}
 		if err != nil {
-			return nil, errInJSON(text, offset, len(readings), err)
+			return nil, errInJSON(text, offset, index, err)
 		}
 	}
 }

@@ -25,6 +25,7 @@ var (
 // layout says which columns of a table hold what.
 type layout struct {
 	*sheet.Table
+	notes  notes
 	kinds  []column.Kind
 	time   []*sheet.Column // whose cells, joined, give a row's time
 	series []*sheet.Column // whose cells, joined, name a row's datapoint; nil if the headers do
@@ -32,8 +33,8 @@ type layout struct {
 }
 
 // newLayout takes the columns that the parameters name, and works out the others.
-func newLayout(table *sheet.Table, p *params) (l *layout, err error) {
-	l = &layout{Table: table}
+func newLayout(table *sheet.Table, n notes, p *params) (l *layout, err error) {
+	l = &layout{Table: table, notes: n}
 	for i := range l.Columns {
 		l.kinds = append(l.kinds, kindOf(&l.Columns[i]))
 	}

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"regexp"
 	"strings"
+	"time"
 
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/ingest/column"
@@ -40,7 +41,9 @@ func (l *layout) findTime(hasPrecision bool) (err error) {
 		}
 	}
 	l.time = append(l.time, l.unused(func(c *sheet.Column) bool { return halfDay.MatchString(firstCell(c)) })...)
-	l.time = append(l.time, l.headed(zoneHeader)...)
+	l.time = append(l.time, l.unused(func(c *sheet.Column) bool {
+		return zoneHeader.MatchString(c.Header) && column.KindOf("12:00 "+firstCell(c)) == column.TimeOfDay
+	})...)
 	return nil
 }
 
@@ -104,6 +107,20 @@ func (l *layout) findClock() error {
 		clocks = l.findParts(clockParts)
 	}
 	l.time = append(l.time, clocks...)
+	return nil
+}
+
+// checkUTC refuses to take times without an offset for UTC when another column speaks against that.
+func (l *layout) checkUTC(times []int64) error {
+	if c := first(l.headed(zoneHeader)); c != nil {
+		return fault.Invalid.Errorf("%s gives a zone that cannot be read with the time; add timezone, such as timezone=Europe/Vienna", c)
+	}
+	for _, c := range l.unused(l.isEpoch) {
+		const smallestOffset = int64(30 * time.Minute)
+		if epoch, err := column.Epoch(strings.TrimSpace(firstCell(c)), ""); err == nil && max(epoch-times[0], times[0]-epoch) >= smallestOffset {
+			return l.Errorf(0, c, "this differs from the time in %s, read as UTC; add timezone, or time=%s", l.time[0], l.Name(c))
+		}
+	}
 	return nil
 }
 

@@ -8,6 +8,13 @@ import (
 	"zerorow/pkg/internal/fault"
 )
 
+func TestALongLineOfLineProtocolIsSkipped(t *testing.T) {
+	body, err := post(t, "text/plain", "", "m "+strings.Repeat("a=1,", maxEntry/4)+"a=1\nm b=2\n")
+	if err != nil || len(body.Series) != 1 || body.FirstSkipped != "line 1: it is over 1 MiB" {
+		t.Errorf("got %+v and %v", body, err)
+	}
+}
+
 func TestABodyPastALimitIsTooLarge(t *testing.T) {
 	wide := func(columns int) string {
 		header := []byte("time")

@@ -14,6 +14,9 @@ import (
 	"zerorow/pkg/internal/ingest/column"
 )
 
+// maxEntry bounds a line, whose fields take many times its size.
+const maxEntry = 1 << 20
+
 // point is one entry of line protocol.
 type point struct {
 	measurement string
@@ -112,6 +115,9 @@ func (in *intake) takePoint(p point, line int) (err error) {
 
 // decodePoint reads one entry. A comment or a blank line gives a point without fields.
 func decodePoint(entry []byte) (p point, err error) {
+	if len(entry) > maxEntry {
+		return p, fmt.Errorf("it is over %d MiB", maxEntry>>20)
+	}
 	decoder := lineprotocol.NewDecoderWithBytes(entry)
 	if !decoder.Next() {
 		return p, nil

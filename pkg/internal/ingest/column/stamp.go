@@ -103,7 +103,7 @@ func (s *stamp) timeOfDay(text string) (rest string, ok bool) {
 		}
 	}
 	clock := time.Duration(parts[0])*time.Hour + time.Duration(parts[1])*time.Minute + time.Duration(parts[2])*time.Second
-	if count == 3 && len(text) > 1 && (text[0] == '.' || text[0] == ',') {
+	if count == 3 && len(text) > 1 && (text[0] == '.' || text[0] == ',' || text[0] == ':' && countDigits(text[1:]) == 3) {
 		n := countDigits(text[1:])
 		clock += time.Duration(fraction(text[1:1+n], 1e9))
 		text = text[1+n:]

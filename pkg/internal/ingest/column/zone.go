@@ -55,7 +55,7 @@ type wallClock struct {
 	steadyFrom, steadyTo, steadyOffset int64
 
 	trends  map[string]*trend
-	repeats map[repeatedHour][]repeatedRow
+	repeats map[repeatedHour][]int // the rows of each
 	// The last unbroken run of rows in a repeated hour.
 	runFrom, runTo int
 }
@@ -69,15 +69,11 @@ type trend struct {
 type repeatedHour struct {
 	series string
 	change int64 // when the clocks go back
-}
-
-type repeatedRow struct {
-	row            int
-	earlier, later int64
+	length int64 // by how much
 }
 
 func newWallClock(zone *time.Location) *wallClock {
-	return &wallClock{zone: zone, trends: map[string]*trend{}, repeats: map[repeatedHour][]repeatedRow{}}
+	return &wallClock{zone: zone, trends: map[string]*trend{}, repeats: map[repeatedHour][]int{}}
 }
 
 // instant returns when the clock showed wall. If it did so twice, the answer is
@@ -98,8 +94,8 @@ func (c *wallClock) instant(wall int64, row int, series, text string) (int64, er
 		return wall - before, nil
 	case fitsBefore && fitsAfter:
 		change, _ := time.UnixMilli(wall - after).In(c.zone).ZoneBounds()
-		hour := repeatedHour{series, change.Unix()}
-		c.repeats[hour] = append(c.repeats[hour], repeatedRow{row, wall - before, wall - after})
+		hour := repeatedHour{series, change.Unix(), before - after}
+		c.repeats[hour] = append(c.repeats[hour], row)
 		if row != c.runTo {
 			c.runFrom = row
 		}
@@ -140,13 +136,13 @@ func (c *wallClock) settleRepeats(times []int64) (unfinished int) {
 		// sorted by wall time, and each time comes twice in a row.
 		restart := len(rows)
 		for i := len(rows) - 1; i > 0; i-- {
-			if rows[i].earlier < rows[i-1].earlier {
+			if times[rows[i]] < times[rows[i-1]] {
 				restart = i
 			}
 		}
-		for i, r := range rows {
-			if i >= restart || restart == len(rows) && i > 0 && r.earlier == rows[i-1].earlier {
-				times[r.row] = r.later * 1e6
+		for i, row := range slices.Backward(rows) {
+			if i >= restart || restart == len(rows) && i > 0 && times[row] == times[rows[i-1]] {
+				times[row] += hour.length * 1e6
 			}
 		}
 	}

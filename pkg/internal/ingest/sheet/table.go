@@ -12,8 +12,11 @@ import (
 	"zerorow/pkg/internal/ingest/column"
 )
 
-// maxCells bounds rows times columns, which short rows would let grow past any body's size.
-const maxCells = 40_000_000
+// Short rows would let a table grow to many times its text's size.
+const (
+	maxRows  = 6_000_000
+	maxCells = 40_000_000
+)
 
 // Table is the rows below a header.
 type Table struct {
@@ -92,8 +95,8 @@ func (s *Sheet) Table(header Row, first int, skip func(Row) bool) (*Table, error
 			continue
 		case len(row.Cells) > width && row.Width() > width:
 			return nil, s.errTooWide(row, width)
-		case (len(table.Lines)+1)*width > maxCells:
-			return nil, fault.TooLarge.Errorf("the file has over %d cells; send it in parts", maxCells)
+		case len(table.Lines) == maxRows || (len(table.Lines)+1)*width > maxCells:
+			return nil, fault.TooLarge.Errorf("the file has over %d rows or %d cells; send it in parts", maxRows, maxCells)
 		}
 		table.Lines, fewestAbove, last = append(table.Lines, int32(row.Line)), min(fewestAbove, last), len(row.Cells)
 		for i := range columns {
