@@ -6,8 +6,8 @@ const range = { page: 'query', from: '2025-01-31T00:00:00Z', to: '2025-02-02T00:
 async function twoRooms(user: User) {
   const [hall, lab] = [`${user.own}/hall`, `${user.own}/lab`];
   await user.send('PUT', 'datapoints', [
-    { name: hall, zone: `${user.own}/ground`, tags: { [user.own]: 'hall' } },
-    { name: lab, zone: `${user.own}/first`, type: user.own, tags: { [user.own]: 'lab' } },
+    { name: hall, zone: `${user.own}/ground`, tags: { room: 'hall' } },
+    { name: lab, zone: `${user.own}/first`, type: user.own, tags: { room: 'lab' } },
   ]);
   await user.send('POST', 'readings', [
     { datapoint: hall, time: '2025-01-31T10:00:00Z', value: 10 },
@@ -31,6 +31,7 @@ test('editing a query changes the graph @both', async ({ user, page }, { project
 
   await user.choose('Datapoints', hall);
   await user.expectSeries({ [hall]: [10, 20, 30] });
+  expect(user.runs.at(-1)?.query.thin, 'a new query is thinned').toBe(true);
   await expect(user.panel()).toContainText(hall);
   const picture = () =>
     user
@@ -53,10 +54,10 @@ test('zones, types, tags and patterns select series', async ({ user }) => {
   const [both, labAlone] = [{ [hall]: [10, 20, 30], [lab]: [1, 0] }, { [lab]: [1, 0] }];
   await user.choose('Zone', user.own);
   await user.expectSeries(both);
-  await user.choose('Tag', user.own);
-  await user.choose(user.own, 'lab');
+  await user.choose('Tag', 'room');
+  await user.choose('room', 'lab');
   await user.expectSeries(labAlone);
-  await user.press(`Remove ${user.own}`);
+  await user.press('Remove room');
   await user.expectSeries(both);
   await user.choose('Type', user.own);
   await user.expectSeries(labAlone);
@@ -129,8 +130,9 @@ test('the keyboard alone finds one datapoint among 10,000', async ({ user, page 
   ) {
     await page.keyboard.press('Tab');
   }
-  await page.keyboard.type('sensor-9876');
-  await expect(page.getByRole('option').first()).toHaveText(wanted);
+  await page.keyboard.insertText('sensor-9876');
+  await expect(page.getByRole('option').last()).toHaveText(wanted);
+  await page.keyboard.press('ArrowUp');
   await page.keyboard.press('Enter');
   await user.expectSeries({ [wanted]: [7] });
 });

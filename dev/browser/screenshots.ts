@@ -40,6 +40,12 @@ const scenes: Record<string, (user: User, theme: string) => Promise<unknown>> = 
       .or(user.page.getByLabel('Origin'))
       .click();
   },
+  async doubts(user, theme) {
+    await user.open({ page: 'query', theme });
+    await user.pick('Table');
+    await user.choose('Keyspace', 'system_schema');
+    await user.choose('Table', 'dropped_columns');
+  },
   async cql(user, theme) {
     await user.open({ dashboard: 'zerorow-table', theme });
     await user.press('Edit Humidity, in CQL');

@@ -26,7 +26,7 @@ test('contact points alone connect @both', async ({ user, page }) => {
   user.expectsRefusals = true;
   const address = await addSource(user);
   await user.press('Save & test');
-  await expect(page.getByRole('alert')).toContainText(/contact point/i);
+  await expect(page.getByRole('alert')).toContainText('host:port');
   await user.type('Contact points', address);
   await saveAndTest(user);
 });
@@ -38,7 +38,7 @@ test('a saved password is never shown, survives other changes, and can be reset'
   await saveAndTest(user);
 
   await page.reload();
-  await expect(page.getByLabel('Password', { exact: true })).toBeDisabled();
+  await expect(page.getByLabel(/^Password/)).toBeDisabled();
   expect(await page.content()).not.toContain('sesame');
   await user.press('Additional settings');
   await user.type('Query timeout', '45s');

@@ -28,6 +28,19 @@ test('a table is graphed from the proposed mapping, which can be corrected @both
   await user.expectSeries({ humidity: one, temperature: one, wind: one }, 'field');
 });
 
+test('a doubt about a mapping is shown, and opens it', async ({ user, page }) => {
+  await user.open({ page: 'query' });
+  await user.pick('Table');
+  await user.choose('Keyspace', 'system_schema');
+  await user.choose('Table', 'dropped_columns');
+  await expect(page.getByRole('alert')).toContainText('No column outside the key holds numbers');
+  await expect(page.getByRole('combobox', { name: 'Time: dropped_time' })).toHaveValue('native');
+  await expect(page.getByText('Choose the time column and the values.')).toBeVisible();
+  expect(user.runs).toEqual([]);
+  await user.press('The mapping is right');
+  await expect(page.getByRole('alert')).toBeHidden();
+});
+
 test('CQL completes keyspaces, tables, columns and macros @both', async ({ user, page }) => {
   await user.open({ page: 'query' });
   await user.pick('CQL');
@@ -82,8 +95,8 @@ test("the other plugin's saved query and variable run, and can be edited", async
     ],
   });
   await user.choose('station', 'summit');
-  await expect.poll(() => user.runs.at(-1)?.frames[0]?.data.values[0]?.[0]).toBe('summit');
+  await user.expectSeries({ summit: filled }, 'station');
   await user.press('Edit Wind');
   await user.writeCql(target.replace('wind', 'humidity'));
-  await expect.poll(() => user.runs.at(-1)?.frames[0]?.schema.fields[1]?.name).toBe('humidity');
+  await user.expectSeries({ humidity: filled }, 'field');
 });

@@ -17,6 +17,11 @@ export interface Run {
   frames: Frame[];
 }
 
+/** Matches a label, which a sentence of description may follow. */
+function labelled(label: string): RegExp {
+  return new RegExp(`^${label}( ?[A-Z].*\\.)?$`);
+}
+
 /** Works the page by its labels, and remembers the queries that it ran, apart from lists. */
 export class User {
   /** Begins the names of what a test makes, since tests share the demo's store. */
@@ -72,14 +77,14 @@ export class User {
   }
 
   async type(label: string, text: string) {
-    const field = (await this.scope()).getByLabel(label, { exact: true });
+    const field = (await this.scope()).getByLabel(labelled(label)).and(this.page.locator('input'));
     await field.fill(text);
     await field.press('Enter');
   }
 
   /** Searches a menu for each text, and takes the option that begins with it. */
   async choose(name: string, ...texts: string[]) {
-    const field = (await this.scope()).getByRole('combobox', { name, exact: true });
+    const field = (await this.scope()).getByRole('combobox', { name: labelled(name) });
     for (const text of texts) {
       await field.click();
       await field.fill(text);

@@ -2,6 +2,7 @@ import { rangeUtil } from '@grafana/data';
 import { locationService } from '@grafana/runtime';
 import { Button, Combobox, Field, IconButton, MultiCombobox, Stack, TimeRangeInput } from '@grafana/ui';
 import { useEffect, useId, useState } from 'react';
+import { skip } from 'rxjs';
 
 import { AnnotationEdit, PanelEdit, VariableEdit } from './editors';
 import type { Dashboard, Panel, Variable } from './model';
@@ -38,10 +39,14 @@ export function DashboardPage({
   }, [plugin, frame]);
   useEffect(() => {
     // The import dialog moves the time range through the address.
-    return locationService.getHistory().listen(() => {
-      const { from, to } = Object.fromEntries(locationService.getSearch());
-      setFrame((old) => (from && to ? { ...old, time: { from, to } } : old));
-    });
+    const moves = locationService
+      .getLocationObservable()
+      .pipe(skip(1))
+      .subscribe(() => {
+        const { from, to } = Object.fromEntries(locationService.getSearch());
+        setFrame((old) => (from && to ? { ...old, time: { from, to } } : old));
+      });
+    return () => moves.unsubscribe();
   }, []);
   useEffect(() => {
     if (frame.refresh && !editing) {

@@ -51,7 +51,7 @@ export function PanelEdit({ plugin: { source, components }, scene, value: panel,
 const runsOnChange = () => undefined;
 
 export function VariableEdit({ plugin: { source }, value: variable, onChange }: Props<Variable>) {
-  const { editor: Editor } = source.variables as CustomVariableSupport<Source>;
+  const { editor: Editor } = source.variables as CustomVariableSupport<Source, DataQuery>;
   return (
     <Sheet name={`Variable ${variable.name}`}>
       <Editor

@@ -2,7 +2,7 @@
 // The address chooses what it shows: dashboard=<uid>, datapoint=<name>, page=query or page=settings; and from, to, theme and source.
 import './main.css';
 
-import { CoreApp, createTheme, type DataSourceSettings, ThemeContext } from '@grafana/data';
+import { createTheme, type DataSourceSettings, ThemeContext } from '@grafana/data';
 import { config } from '@grafana/runtime';
 import { GlobalStyles, LinkButton, PortalContainer, Stack, Tab, TabsBar, Text } from '@grafana/ui';
 import { version } from 'react';
@@ -36,7 +36,7 @@ async function content() {
   }
   const model = dashboard
     ? (await call<{ dashboard: Dashboard }>('GET', `/api/dashboards/uid/${dashboard}`)).dashboard
-    : scratchDashboard(datapoint, plugin.source.getDefaultQuery?.(CoreApp.PanelEditor) ?? {});
+    : scratchDashboard(datapoint);
   const time = { from: address.get('from') ?? model.time.from, to: address.get('to') ?? model.time.to };
   return (
     <DashboardPage

@@ -43,7 +43,7 @@ export interface Dashboard {
 }
 
 /** A graph and a stat of one datapoint, or else one graph to start a query in. */
-export function scratchDashboard(datapoint: string | null, defaults: object): Dashboard {
+export function scratchDashboard(datapoint: string | null): Dashboard {
   const time = { from: 'now-24h', to: 'now' };
   const panel = (type: string, title: string, x: number, w: number, query: object): Panel => ({
     type,
@@ -52,7 +52,7 @@ export function scratchDashboard(datapoint: string | null, defaults: object): Da
     targets: [{ refId: 'A', ...query }],
   });
   if (!datapoint) {
-    return { time, panels: [panel('timeseries', 'New panel', 0, 24, defaults)] };
+    return { time, panels: [panel('timeseries', 'New panel', 0, 24, {})] };
   }
   return {
     time,

@@ -105,5 +105,12 @@ const getStyles = (theme: GrafanaTheme2) => ({
     borderRadius: theme.shape.radius.default,
   }),
   problem: css({ flexGrow: 0, overflowWrap: 'anywhere' }),
-  code: css({ width: '100%', maxHeight: 280, margin: 0, overflow: 'auto', whiteSpace: 'pre-wrap' }),
+  code: css({
+    width: '100%',
+    maxHeight: 280,
+    margin: 0,
+    overflow: 'auto',
+    whiteSpace: 'pre-wrap',
+    wordBreak: 'normal',
+  }),
 });

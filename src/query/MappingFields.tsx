@@ -76,10 +76,10 @@ export function MappingFields({ columns, ...props }: MappingProps & { columns: C
           {encodingField('Bucket')}
         </EntriesField>
         <SelectField
-          label="Bucket size"
+          label="Bucket every"
           options={['10m', '1h', '1d', '7d', '1mo', '1y']}
           custom
-          width={14}
+          width={15}
           {...bind('every')}
         />
         <TextField
@@ -100,7 +100,7 @@ export function MappingFields({ columns, ...props }: MappingProps & { columns: C
       </Fields>
       <Fields>
         <MultiField
-          label="Not labels"
+          label="Ignore"
           placeholder="None"
           hint="Key columns that do not tell series apart."
           options={free.map(describe)}

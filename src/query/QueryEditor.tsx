@@ -41,8 +41,16 @@ const annotationKinds = [
 ];
 
 export function QueryEditor(props: Props) {
+  const { query, datasource, app = CoreApp.Unknown } = props;
+  // Grafana gives the first query of a new panel no defaults.
+  const blank = !query.queryType && nextStep(query) !== undefined;
   return (
-    <Editor {...props} kinds={[series, latest, silences, features, cql, list]} actions={<ManageButtons {...props} />} />
+    <Editor
+      {...props}
+      query={blank ? { ...query, ...datasource.getDefaultQuery(app) } : query}
+      kinds={[series, latest, silences, features, cql, list]}
+      actions={<ManageButtons {...props} />}
+    />
   );
 }
 

@@ -34,10 +34,7 @@ export function TableRows({ lead, ...props }: MappingProps & { lead: ReactNode }
         <TableFields {...props} onChange={propose} />
         {mapped && (
           <>
-            <KeyFields
-              {...edit}
-              keys={seriesKeys(mapping, columns).filter(({ name }) => !toList(mapping.ignore).includes(name))}
-            />
+            <KeyFields {...edit} keys={seriesKeys(mapping, columns)} />
             <MultiField
               label="Values"
               hint="Each column is a series."
