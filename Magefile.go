@@ -35,7 +35,7 @@ func Build(ctx context.Context) error {
 	if err := npm(ctx, "run", "build"); err != nil {
 		return err
 	}
-	fmt.Println("Building the back end")
+	fmt.Println("Building the back end, which takes a few minutes the first time")
 	_, err := dist.Backend(ctx)
 	return err
 }
@@ -56,6 +56,9 @@ func Demo(ctx context.Context,
 
 // Test runs the Go tests and the browser tests, on a real Cassandra node.
 func Test(ctx context.Context) error {
+	if err := need("chromium", "your system's chromium package"); err != nil {
+		return err
+	}
 	demo, err := prepareDemo(ctx)
 	if err != nil {
 		return err
@@ -69,6 +72,9 @@ func Test(ctx context.Context) error {
 
 // TestSlow runs the suites that need servers of their own: faults, logins and TLS, limits, the release, Cassandra 4.1.
 func TestSlow(ctx context.Context) error {
+	if err := errors.Join(needNode(), localcassandra.Install(ctx, localcassandra.Version4, os.Stdout)); err != nil {
+		return err
+	}
 	if err := run(ctx, "go", "test", "-count=1", "-timeout=30m", "-tags=slow", "./dev/production"); err != nil {
 		return err
 	}
@@ -153,8 +159,10 @@ func prepareDemo(ctx context.Context) (string, error) {
 	if err := needNode(); err != nil {
 		return "", err
 	}
-	if err := localcassandra.Prepare(ctx, os.Stdout); err != nil {
-		return "", err
+	if os.Getenv(localcassandra.Variable) == "" {
+		if err := localcassandra.Install(ctx, localcassandra.Version5, os.Stdout); err != nil {
+			return "", err
+		}
 	}
 	if err := Build(ctx); err != nil {
 		return "", err

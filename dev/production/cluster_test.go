@@ -60,10 +60,13 @@ func TestThreeNodes(t *testing.T) {
 		wantOneSchema(t, cluster, source.JSONData["storeKeyspace"])
 	})
 
+	chapter("two processes create a layer at once", func(t *testing.T) { moveVans(t, load, 10) })
+
 	chapter("no request fails while a node is killed and returns", func(t *testing.T) {
 		failures := load.during(t, func() {
 			cluster.Nodes[2].Process().Kill()
 			load.awaitProgress(t)
+			moveVans(t, load, 20)
 			must(t, cluster.Nodes[2].Start(t.Context()))
 			awaitRing(t, cluster)
 		})
@@ -118,6 +121,27 @@ func TestThreeNodes(t *testing.T) {
 		}
 		must(t, all.Wait())
 	})
+}
+
+// moveVans has each process put a van of its own at this longitude, and then find both there and nowhere else.
+func moveVans(t *testing.T, load *workload, longitude int) {
+	t.Helper()
+	var both errgroup.Group
+	for i := range 2 {
+		both.Go(func() error {
+			van := fmt.Appendf(nil, "name,lat,lon\nvan-%d,48,%d\n", i, longitude)
+			_, err := load.caller(i).Send(t.Context(), http.MethodPost, "features?layer=vans&id=name", "text/csv", van)
+			return err
+		})
+	}
+	must(t, both.Wait())
+	for i, bbox := range []string{"", fmt.Sprintf("%d,47,%d,49", longitude-1, longitude+1)} {
+		frames, err := load.caller(i).Query(t.Context(), year.From, year.To, `{"queryType": "features", "layer": "vans", "bbox": "`+bbox+`"}`)
+		must(t, err)
+		if frames[0].Rows() != 2 {
+			t.Errorf("bbox %q holds %d vans, want 2", bbox, frames[0].Rows())
+		}
+	}
 }
 
 func wantTooFewReplicas(err error) error {

@@ -159,6 +159,25 @@ func TestLoginsAndMutualTLS(t *testing.T) {
 		must(t, err)
 	})
 
+	t.Run("a layer also takes CREATE on the store's keyspace", func(t *testing.T) {
+		writer := g.as("writer", map[string]any{"storeKeyspace": "prepared"}, nil)
+		postPoint := func() error {
+			_, err := writer.Send(t.Context(), http.MethodPost, "features?layer=depots", "text/csv", []byte("lat,lon\n48,16\n"))
+			return err
+		}
+		wantMention(t, postPoint(), "no CREATE permission")
+		must(t, g.superuser.Query("GRANT CREATE ON KEYSPACE prepared TO writer").Exec())
+		must(t, postPoint())
+
+		must(t, g.superuser.Query("GRANT CREATE ON ALL FUNCTIONS IN KEYSPACE prepared TO writer").Exec())
+		for _, c := range []host.Caller{writer, g.as("owner", nil, nil)} {
+			_, err := c.Send(t.Context(), http.MethodPut, "layers", "application/json", []byte(`{"name": "depots", "serverFunctions": true}`))
+			must(t, err)
+		}
+		_, err := writer.Send(t.Context(), http.MethodDelete, "layers?name=depots", "", nil)
+		must(t, err)
+	})
+
 	t.Run("a limit on IN lists is obeyed", func(t *testing.T) { testGuardrail(t, g) })
 
 	t.Run("a server that allows only local levels takes the defaults", func(t *testing.T) {

@@ -25,12 +25,9 @@ func CacheDir() (string, error) {
 	return filepath.Join(dir, "zerorow"), err
 }
 
-// Prepare checks for Java and downloads Version5, as Start would, unless Variable names a cluster.
-func Prepare(ctx context.Context, progress io.Writer) error {
-	if os.Getenv(Variable) != "" {
-		return nil
-	}
-	_, err := install(ctx, Version5, progress)
+// Install checks for Java and downloads a release, as Start would later.
+func Install(ctx context.Context, version string, progress io.Writer) error {
+	_, err := install(ctx, version, progress)
 	return err
 }
 
