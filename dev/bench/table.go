@@ -16,6 +16,7 @@ func measureTable(b *bench) {
 	b.must(b.session.Query("CREATE KEYSPACE " + keyspace + " WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1}").Exec())
 	for _, layout := range []struct{ name, table, order, every, pattern, goLayout string }{
 		{"monthly buckets", "months", "ASC", "1mo", "yyyy-MM", "2006-01"},
+		{"monthly buckets, newest first", "months_back", "DESC", "1mo", "yyyy-MM", "2006-01"},
 		{"daily buckets, newest first", "days", "DESC", "1d", "yyyy-MM-dd", time.DateOnly},
 	} {
 		table := keyspace + "." + layout.table
