@@ -61,8 +61,8 @@ linters:
             - { pkg: zerorow/pkg/internal/query, desc: only the Grafana edge uses the query engine }
         pure:
           files:
-            - "**/pkg/internal/{bucket,fault,ingest,loose,series,visibility}/**"
-            - "**/pkg/internal/geo/cql2/**"
+            - "**/pkg/internal/{bucket,fault,formula,ingest,legacy,loose,series,visibility}/**"
+            - "**/pkg/internal/geo/{cql2,curve,feature,shape}/**"
             - "!$test"
           deny:
             - { pkg: os$, desc: a pure package does no I/O }
