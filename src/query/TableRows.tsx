@@ -5,7 +5,7 @@ import { useAction } from '../fields/async';
 import { binder } from '../fields/bind';
 import { Folded, Problem, Row, summarize } from '../fields/layout';
 import { MultiField } from '../fields/pickers';
-import { isOn, toList } from '../source/loose';
+import { isOn } from '../source/loose';
 import type { Mapping } from '../source/query';
 import { MappingFields } from './MappingFields';
 import {
