@@ -50,6 +50,14 @@ func (c *call) only(known ...string) error {
 	return nil
 }
 
+// nameAlone returns what to delete whole. A range or a filter beside it shows that less was meant.
+func (c *call) nameAlone() (string, error) {
+	if err := c.only("name"); err != nil {
+		return "", err
+	}
+	return c.required("name")
+}
+
 // limit returns the parameter of that name.
 func (c *call) limit(byDefault int) (int, error) {
 	text := c.params.Get("limit")

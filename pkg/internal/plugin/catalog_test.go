@@ -54,6 +54,7 @@ func TestCatalog(t *testing.T) {
 		c, other := c.in(t), other.in(t)
 		c.write("fixed", "2025-02-01=1")
 		c.send("PUT datapoints", `{"name": "fixed", "bucket": "day"}`).fails(409, "has readings")
+		other.send("DELETE datapoints?name=fixed&from=0&to=1", "").fails(400, `unknown parameter "from"`)
 		other.send("DELETE datapoints?name=fixed", "").ok()
 		other.send("DELETE datapoints?name=fixed", "").fails(404, "fixed")
 		c.write("fixed", "2025-01-01=2")

@@ -25,6 +25,7 @@ func TestFeatureRoutes(t *testing.T) {
 		wantText(t, c.as("viewer", "Viewer").send("GET layers", "").ok().body, saved)
 		wantText(t, c.send("PUT layers", `{"name": "Zäune & Tore", "retention": null}`).ok().body, strings.Replace(saved[1:len(saved)-1], `"retention":"30d",`, "", 1))
 		c.send("PUT layers", `{"name": "Zäune & Tore", "timebins": "week"}`).fails(400, "timebins")
+		c.send("DELETE layers?filter=true&name="+url.QueryEscape("Zäune & Tore"), "").fails(400, `unknown parameter "filter"`)
 		c.send("DELETE layers?name="+url.QueryEscape("Zäune & Tore"), "").ok()
 		c.send("DELETE layers?name=fences", "").fails(404, "fences")
 	})

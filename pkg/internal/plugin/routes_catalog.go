@@ -53,7 +53,7 @@ func (d *DataSource) putDatapoints(c *call) (any, error) {
 }
 
 func (d *DataSource) deleteDatapoint(c *call) (any, error) {
-	name, err := c.required("name")
+	name, err := c.nameAlone()
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +84,7 @@ func (d *DataSource) putZones(c *call) (any, error) {
 }
 
 func (d *DataSource) deleteZone(c *call) (any, error) {
-	name, err := c.required("name")
+	name, err := c.nameAlone()
 	if err != nil {
 		return nil, err
 	}

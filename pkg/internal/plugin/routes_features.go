@@ -63,7 +63,7 @@ func (c featureCall) putLayers() (any, error) {
 }
 
 func (c featureCall) deleteLayer() (any, error) {
-	name, err := c.required("name")
+	name, err := c.nameAlone()
 	if err != nil {
 		return nil, err
 	}
