@@ -45,7 +45,7 @@ linters:
         - name: superfluous-else
         - name: unreachable-code
         - name: var-declaration
-    # Imports point one way: plugin -> query -> store, table, cql, geo -> schema -> cassandra, and any -> the pure packages.
+    # Imports point one way: plugin -> query -> legacy, store, table, cql, geo -> schema -> cassandra, and any -> the pure packages.
     # The compiler refuses cycles, so these rules need only cover the edges that would not make one.
     depguard:
       rules:
@@ -61,7 +61,7 @@ linters:
             - { pkg: zerorow/pkg/internal/query, desc: only the Grafana edge uses the query engine }
         pure:
           files:
-            - "**/pkg/internal/{bucket,fault,formula,ingest,legacy,loose,series,visibility}/**"
+            - "**/pkg/internal/{bucket,fault,formula,ingest,loose,series,visibility}/**"
             - "**/pkg/internal/geo/{cql2,curve,feature,shape}/**"
             - "!$test"
           deny:

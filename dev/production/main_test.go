@@ -114,7 +114,7 @@ func wantMention(t *testing.T, err error, phrase string) {
 }
 
 func statusOf(err error) int {
-	if refusal, ok := errors.AsType[*host.Refusal](err); ok {
+	if refusal, ok := errors.AsType[*host.RefusalError](err); ok {
 		return refusal.Status
 	}
 	return 0

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -37,7 +38,7 @@ func TestTheOnlyNodeIsKilledAndReturns(t *testing.T) {
 	for _, c := range busy {
 		idle = append(idle, caller(c.Source.URL, c.Source.JSONData))
 	}
-	everyone := append(idle, busy...)
+	everyone := slices.Concat(idle, busy)
 	for _, c := range everyone {
 		must(t, mainJob(t.Context(), c))
 	}
@@ -49,7 +50,7 @@ func TestTheOnlyNodeIsKilledAndReturns(t *testing.T) {
 	for _, c := range append(busy, caller(node.Address, nil)) {
 		_, err := read(t.Context(), c, `{"datapoints": ["temp"]}`)
 		wantMention(t, err, "nothing listens there")
-		if refusal, ok := errors.AsType[*host.Refusal](err); !ok || !refusal.Downstream {
+		if refusal, ok := errors.AsType[*host.RefusalError](err); !ok || !refusal.Downstream {
 			t.Errorf("%v is not marked as downstream", err)
 		}
 		if err := post(t.Context(), c, "temp", monthly); statusOf(err) != http.StatusServiceUnavailable {

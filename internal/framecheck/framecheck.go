@@ -165,11 +165,12 @@ func alertable(frames data.Frames) error {
 	}
 	seen := map[string]bool{}
 	for row := range table.Rows() {
-		var labels string
+		var cells []any
 		for _, field := range texts {
 			cell, _ := table.ConcreteAt(field, row)
-			labels += fmt.Sprintf("%q ", cell)
+			cells = append(cells, cell)
 		}
+		labels := fmt.Sprintf("%q", cells)
 		if seen[labels] {
 			return fmt.Errorf("row %d has the text of an earlier row", row)
 		}

@@ -87,14 +87,14 @@ func (c Caller) QueryData(ctx context.Context, from, to time.Time, models ...jso
 	return backend.FromProto().ConsumeQueryDataResponse(response)
 }
 
-// Refusal is the plugin's own answer to a query or request that failed.
-type Refusal struct {
+// RefusalError is the plugin's own answer to a query or request that failed.
+type RefusalError struct {
 	Status     int
 	Message    string
 	Downstream bool // a query's error is not the plugin's fault
 }
 
-func (r *Refusal) Error() string { return fmt.Sprintf("status %d: %s", r.Status, r.Message) }
+func (r *RefusalError) Error() string { return fmt.Sprintf("status %d: %s", r.Status, r.Message) }
 
 // Query runs one query. A panel 1,000 points wide is assumed, unless it gives maxDataPoints or intervalMs.
 func (c Caller) Query(ctx context.Context, from, to time.Time, model string) (data.Frames, error) {
@@ -104,7 +104,7 @@ func (c Caller) Query(ctx context.Context, from, to time.Time, model string) (da
 	}
 	for _, result := range response.Responses {
 		if result.Error != nil {
-			return nil, &Refusal{int(result.Status), result.Error.Error(), result.ErrorSource == backend.ErrorSourceDownstream}
+			return nil, &RefusalError{int(result.Status), result.Error.Error(), result.ErrorSource == backend.ErrorSourceDownstream}
 		}
 		return result.Frames, nil
 	}
@@ -125,7 +125,7 @@ func (c Caller) SendWith(ctx context.Context, method, target string, header http
 		answer = append(answer, part.Body...)
 	})
 	if err == nil && status >= http.StatusBadRequest {
-		return nil, &Refusal{Status: status, Message: string(answer)}
+		return nil, &RefusalError{Status: status, Message: string(answer)}
 	}
 	return answer, err
 }

@@ -101,15 +101,15 @@ func (handle route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		return
 	}
-	refusal, ok := errors.AsType[*Refusal](err)
+	refusal, ok := errors.AsType[*RefusalError](err)
 	if !ok {
-		refusal = &Refusal{Status: http.StatusInternalServerError, Message: err.Error()}
+		refusal = &RefusalError{Status: http.StatusInternalServerError, Message: err.Error()}
 	}
 	_ = answer(w, refusal.Status, map[string]string{"message": refusal.Message}) // the client has left
 }
 
 func refuse(status int, format string, args ...any) error {
-	return &Refusal{Status: status, Message: fmt.Sprintf(format, args...)}
+	return &RefusalError{Status: status, Message: fmt.Sprintf(format, args...)}
 }
 
 func answer(w http.ResponseWriter, status int, body any) error {

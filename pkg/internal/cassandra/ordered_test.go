@@ -40,10 +40,12 @@ func TestReadingAheadIsBoundedForTheClient(t *testing.T) {
 		client, errStop := NewClient(Config{}), errors.New("stop")
 		var emitted atomic.Int64
 		endless := func(_ context.Context, _ int, emit func(int) error) error {
-			for emit(0) == nil {
+			for {
+				if err := emit(0); err != nil {
+					return err
+				}
 				emitted.Add(1)
 			}
-			return nil
 		}
 		stop := make(chan struct{})
 		for range readers {

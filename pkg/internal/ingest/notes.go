@@ -34,11 +34,11 @@ func (h *head) notes(header, first int) (n notes) {
 
 // about returns a column's header, with its cells in the rows of units.
 func (n notes) about(c *sheet.Column) string {
-	text := c.Header
+	texts := []string{c.Header}
 	for _, row := range n.units {
-		text += " " + row.Cell(c.Number-1)
+		texts = append(texts, row.Cell(c.Number-1))
 	}
-	return text
+	return strings.Join(texts, " ")
 }
 
 // zone returns the zone that the time columns state, or nil. It fails if the

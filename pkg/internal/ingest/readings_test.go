@@ -35,10 +35,11 @@ var unescaper = strings.NewReplacer("¶", "", `\r`, "\r", `\t`, "\t", "✂\n", "
 func TestBodies(t *testing.T) {
 	datadriven.Walk(t, "testdata/bodies", func(t *testing.T, path string) {
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
-			query := "format=" + d.Cmd
+			params := []string{"format=" + d.Cmd}
 			for _, arg := range d.CmdArgs {
-				query += "&" + arg.Key + "=" + strings.Join(arg.Vals, "&"+arg.Key+"=")
+				params = append(params, arg.Key+"="+strings.Join(arg.Vals, "&"+arg.Key+"="))
 			}
+			query := strings.Join(params, "&")
 			text := unescaper.Replace(d.Input + "\n")
 			body, err := post(t, "", query, text)
 			if err != nil {

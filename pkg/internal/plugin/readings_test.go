@@ -35,10 +35,11 @@ func (c client) postAs(contentType, query, body string, headers ...string) reply
 // wantStored checks a datapoint's readings, given as "2025-01-31T23:30:00Z,21.5".
 func (c client) wantStored(name string, readings ...string) {
 	c.t.Helper()
-	wanted := "datapoint,time,value\n"
+	lines := []string{"datapoint,time,value"}
 	for _, reading := range readings {
-		wanted += name + "," + reading + "\n"
+		lines = append(lines, name+","+reading)
 	}
+	wanted := strings.Join(lines, "\n") + "\n"
 	if got := c.send("GET readings?datapoint="+url.QueryEscape(name), "").ok().body; got != wanted {
 		c.t.Errorf("got:\n%swant:\n%s", got, wanted)
 	}

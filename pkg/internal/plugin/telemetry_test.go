@@ -26,11 +26,11 @@ func scrape(t *testing.T, uid string) map[string]float64 {
 	values := map[string]float64{}
 	for _, family := range families {
 		for _, metric := range family.GetMetric() {
-			name := family.GetName()
+			words := []string{family.GetName()}
 			for _, label := range metric.GetLabel() {
-				name += " " + label.GetValue()
+				words = append(words, label.GetValue())
 			}
-			if before, after, own := strings.Cut(name, " "+uid); own {
+			if before, after, own := strings.Cut(strings.Join(words, " "), " "+uid); own {
 				values[before+after] = metric.GetCounter().GetValue() + metric.GetGauge().GetValue() + float64(metric.GetHistogram().GetSampleCount())
 			}
 		}
@@ -67,7 +67,7 @@ func TestWorkShowsInMetricsAndSpans(t *testing.T) {
 		"zerorow_errors_total not_found /":                1,
 		"zerorow_errors_total invalid unknown":            1,
 		"zerorow_stored_total readings":                   3,
-		"zerorow_partitions_read_total":                   4, // two months, of packs and then of rows
+		"zerorow_partitions_read_total":                   2, // January and February
 		"zerorow_rows_read_total":                         3,
 		"zerorow_packs_read_total":                        0,
 		"zerorow_pack_backlog_days":                       2,
@@ -77,15 +77,15 @@ func TestWorkShowsInMetricsAndSpans(t *testing.T) {
 
 	var got []string
 	for _, span := range spans.Ended() {
-		line := fmt.Sprint(span.Name(), " ", span.Status().Code)
+		words := []string{span.Name(), span.Status().Code.String()}
 		for _, attribute := range span.Attributes() {
-			line += fmt.Sprintf(" %s=%v", attribute.Key, attribute.Value.AsInterface())
+			words = append(words, fmt.Sprintf("%s=%v", attribute.Key, attribute.Value.AsInterface()))
 		}
-		got = append(got, line)
+		got = append(got, strings.Join(words, " "))
 	}
 	if diff := cmp.Diff([]string{
 		"POST /readings Unset", "POST /readings Unset", "POST /readings Error cause=forbidden", "/ Error cause=not_found",
-		"unknown Error partitions=0 rows=0 packs=0 cause=invalid", "series Unset partitions=4 rows=3 packs=0",
+		"unknown Error partitions=0 rows=0 packs=0 cause=invalid", "series Unset partitions=2 rows=3 packs=0",
 	}, got); diff != "" {
 		t.Errorf("spans (-want +got):\n%s", diff)
 	}

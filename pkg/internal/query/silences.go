@@ -66,7 +66,8 @@ func (r *run) silencesOf(ctx context.Context, s subject, g *gaps) ([]silence, er
 	// Whether the range ends in a silence shows only after its end.
 	watched := series.Range{From: span.From, To: min(series.Shift(span.To, g.limit), r.now())}
 	err := s.feed(ctx, watched, g)
-	if err != nil && !errors.Is(err, errEnough) {
+	cutShort := errors.Is(err, errEnough)
+	if err != nil && !cutShort {
 		return nil, err
 	}
 	var silences []silence
@@ -78,7 +79,7 @@ func (r *run) silencesOf(ctx context.Context, s subject, g *gaps) ([]silence, er
 	}
 	end := min(r.halfOpen().To, r.now())
 	switch {
-	case err != nil:
+	case cutShort:
 	case g.last == nil:
 		if ever, err := s.Last(ctx, series.Always); err != nil || len(ever) > 0 {
 			return nil, err

@@ -57,7 +57,7 @@ func TestRelationsAgreeWithTheLibrary(t *testing.T) {
 func TestParseArea(t *testing.T) {
 	for text, want := range map[string]Area{
 		"":                {World},
-		"1, 2 ,3,4":      {{1, 2, 3, 4}},
+		"1, 2 ,3,4":       {{1, 2, 3, 4}},
 		"170,-10,-170,10": {{170, -10, 180, 10}, {-180, -10, -170, 10}},
 		"170,-10,190,10":  {{170, -10, 180, 10}, {-180, -10, -170, 10}},
 		"370,0,380,1":     {{10, 0, 20, 1}},
