@@ -66,6 +66,8 @@ func (n *Node) configure(settings map[string]any, options Options) error {
 		"-Dcassandra.jmx.local.port=" + strconv.Itoa(n.jmxPort),
 		"-Dcassandra.skip_wait_for_gossip_to_settle=0",
 		"-Dcassandra.ring_delay_ms=1000",
+		// Else a node gives up unless the seed answers within twice that delay.
+		"-Dcassandra.allow_unsafe_join=true",
 		"-Dcassandra.shutdown_announce_in_ms=0",
 		"-Dcassandra.superuser_setup_delay_ms=0",
 	}
