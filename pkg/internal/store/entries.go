@@ -35,6 +35,8 @@ type entries struct {
 	marks   map[int64]int64     // as of copy, with our own counted as 0
 	checked time.Time
 	loaded  time.Time
+	outage  error // why Cassandra last failed a check
+	failed  time.Time
 }
 
 // change is the fields of one entry to set, as JSON, and to clear. Each field is
@@ -64,7 +66,19 @@ func (e *entries) current(ctx context.Context) (*catalog, error) {
 	if e.copy != nil && e.checked.After(asked) {
 		return e.copy, nil
 	}
+	// So does one that failed meanwhile, or each request would wait out the timeouts of all before it.
+	if e.failed.After(asked) {
+		return nil, e.outage
+	}
+	checked, err := e.check(ctx)
+	if fault.KindOf(err) == fault.Unavailable {
+		e.outage, e.failed = err, time.Now()
+	}
+	return checked, err
+}
 
+// check reads the marks, and reloads the copy if they have changed.
+func (e *entries) check(ctx context.Context) (*catalog, error) {
 	began := time.Now()
 	if exists, err := e.keyspace.Exists(ctx); !exists {
 		return &catalog{}, err
