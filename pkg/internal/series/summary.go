@@ -77,7 +77,7 @@ func (s *Summary) extend(b Batch, maxHold time.Duration) (unheld time.Duration) 
 		}
 		s.Sum += value
 		distance := value - s.Mean
-		s.Mean += distance / float64(s.Count)
+		s.Mean += distance * (1 / float64(s.Count)) // so the division need not wait for the last mean
 		s.Squares += distance * (value - s.Mean)
 	}
 	return unheld

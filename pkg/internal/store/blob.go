@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/binary"
+	"hash/crc32"
 	"math"
 	"time"
 
@@ -10,9 +11,10 @@ import (
 	"zerorow/pkg/internal/series"
 )
 
-// A blob is a format byte and one zstd frame, whose checksum covers the rest:
-// the marks' digest, the span and the body. All in one cell, since the cells of
-// two racing packers could otherwise mix.
+// A blob is a format byte and then, under a checksum, the marks' digest, the span
+// and the body. All in one cell, since the cells of two racing packers could
+// otherwise mix. A pack is one zstd frame. Summaries are plain, with a CRC-32: they
+// would shrink by a third, and take as long to unpack as all else in their query.
 const (
 	blobFormat      = 1
 	maxUnpackedBlob = 1 << 20
@@ -45,49 +47,86 @@ func (e *encoder) word(w uint64)   { *e = binary.LittleEndian.AppendUint64(*e, w
 func (e *encoder) float(f float64) { e.word(math.Float64bits(f)) }
 func (e *encoder) int(n int64)     { *e = binary.AppendVarint(*e, n) }
 func (e *encoder) millis(t int64)  { e.int(t / int64(time.Millisecond)) }
-func (e *encoder) seal() []byte    { return compressor.EncodeAll(*e, []byte{blobFormat}) }
+
+func (e *encoder) sealCompressed() []byte { return compressor.EncodeAll(*e, []byte{blobFormat}) }
+
+func (e *encoder) sealPlain() []byte {
+	blob := append([]byte{blobFormat}, *e...)
+	return binary.LittleEndian.AppendUint32(blob, crc32.ChecksumIEEE(blob))
+}
 
 // decoder reads blobs, one after another in the same memory. Past a blob's end
 // it gives zeros, and complete reports false.
 type decoder struct {
-	buffer, rest []byte
-	failed       bool
+	buffer, content []byte
+	read            int
+	failed          bool
+
+	steps    []int64
+	readings series.Batch     // of the last pack
+	hours    []series.Summary // of the last summaries
 }
 
-// open starts on a blob, and reports whether it is whole and of a known format.
-func (d *decoder) open(blob []byte) (blobHeader, bool) {
+func (d *decoder) openCompressed(blob []byte) blobHeader {
 	if len(blob) == 0 || blob[0] != blobFormat {
-		return blobHeader{}, false
+		return d.open(nil)
 	}
 	var err error
-	d.buffer, err = decompressor.DecodeAll(blob[1:], d.buffer[:0])
-	d.rest, d.failed = d.buffer, err != nil
-	header := blobHeader{digest(d.word()), series.Range{From: int64(d.word()), To: int64(d.word())}}
-	return header, !d.failed
+	if d.buffer, err = decompressor.DecodeAll(blob[1:], d.buffer[:0]); err != nil {
+		return d.open(nil)
+	}
+	return d.open(d.buffer)
 }
 
-func (d *decoder) complete() bool { return !d.failed && len(d.rest) == 0 }
+func (d *decoder) openPlain(blob []byte) blobHeader {
+	end := len(blob) - crc32.Size
+	if end < 1 || blob[0] != blobFormat || crc32.ChecksumIEEE(blob[:end]) != binary.LittleEndian.Uint32(blob[end:]) {
+		return d.open(nil)
+	}
+	return d.open(blob[1:end])
+}
+
+func (d *decoder) open(content []byte) blobHeader {
+	d.content, d.read, d.failed = content, 0, false
+	return blobHeader{digest(d.word()), series.Range{From: int64(d.word()), To: int64(d.word())}}
+}
+
+// complete reports whether the last blob was whole and of a known format.
+func (d *decoder) complete() bool { return !d.failed && d.read == len(d.content) }
 
 func (d *decoder) word() uint64 {
-	if len(d.rest) < 8 {
+	if len(d.content)-d.read < 8 {
 		d.failed = true
 		return 0
 	}
-	w := binary.LittleEndian.Uint64(d.rest)
-	d.rest = d.rest[8:]
+	w := binary.LittleEndian.Uint64(d.content[d.read:])
+	d.read += 8
 	return w
 }
 
 func (d *decoder) float() float64 { return math.Float64frombits(d.word()) }
 
 func (d *decoder) int() int64 {
-	n, size := binary.Varint(d.rest)
+	n, size := binary.Varint(d.content[d.read:])
 	if size <= 0 {
 		d.failed = true
 		return 0
 	}
-	d.rest = d.rest[size:]
+	d.read += size
 	return n
+}
+
+// ints fills list. Nearly every number in a pack takes one byte, which is worth a short cut.
+func (d *decoder) ints(list []int64) {
+	for len(list) > 0 {
+		n, rest := 0, d.content[d.read:]
+		for ; n < len(list) && n < len(rest) && rest[n] < 0x80; n++ {
+			list[n] = int64(rest[n]>>1) ^ -int64(rest[n]&1)
+		}
+		if list, d.read = list[n:], d.read+n; len(list) > 0 {
+			list[0], list = d.int(), list[1:]
+		}
+	}
 }
 
 func (d *decoder) millis() int64 { return d.int() * int64(time.Millisecond) }

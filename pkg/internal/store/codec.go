@@ -42,7 +42,7 @@ func encodePack(header blobHeader, readings series.Batch) []byte {
 			last = whole
 		}
 	}
-	return e.seal()
+	return e.sealCompressed()
 }
 
 // decimalsOf returns the fewest decimals that spell every value exactly, or rawBits.
@@ -59,31 +59,41 @@ func decimalsOf(values []float64) int {
 	return rawBits
 }
 
-// pack decodes the body of a pack into the memory of an earlier one.
-func (d *decoder) pack(header blobHeader, reuse series.Batch) series.Batch {
+// pack decodes a pack into d.readings.
+func (d *decoder) pack(blob []byte) (header blobHeader, whole bool) {
+	header = d.openCompressed(blob)
 	n := d.count(readingsPerPack)
-	times, values := slices.Grow(reuse.Times[:0], n)[:n], slices.Grow(reuse.Values[:0], n)[:n]
+	times, values := resized(d.readings.Times, n), resized(d.readings.Values, n)
+	d.readings = series.Batch{Times: times, Values: values}
+
+	d.ints(times)
 	t, spacing := header.span.From, int64(0)
-	for i := range times {
-		spacing += d.millis()
+	for i, change := range times {
+		spacing += change * int64(time.Millisecond)
 		t += spacing
 		times[i] = t
 	}
 
-	decimals := d.count(rawBits)
-	scale := math.Pow10(decimals)
 	var last int64
-	for i := range values {
-		if decimals == rawBits {
+	decimals := d.count(rawBits)
+	if decimals == rawBits {
+		for i := range values {
 			last ^= int64(d.word())
 			values[i] = math.Float64frombits(uint64(last))
-		} else {
-			last += d.int()
-			values[i] = float64(last) / scale
 		}
+		return header, d.complete()
 	}
-	return series.Batch{Times: times, Values: values}
+	d.steps = resized(d.steps, n)
+	d.ints(d.steps)
+	scale := math.Pow10(decimals)
+	for i, step := range d.steps {
+		last += step
+		values[i] = float64(last) / scale
+	}
+	return header, d.complete()
 }
+
+func resized[T any](list []T, n int) []T { return slices.Grow(list[:0], n)[:n] }
 
 // encodeSummaries stores a day's summaries, one for each hour with readings.
 func encodeSummaries(header blobHeader, hours []series.Summary) []byte {
@@ -101,19 +111,20 @@ func encodeSummaries(header blobHeader, hours []series.Summary) []byte {
 			e.float(value)
 		}
 	}
-	return e.seal()
+	return e.sealPlain()
 }
 
-// summaries decodes the body of a day's summaries into the memory of an earlier day's.
-func (d *decoder) summaries(header blobHeader, reuse []series.Summary) []series.Summary {
+// summaries decodes a day's summaries into d.hours.
+func (d *decoder) summaries(blob []byte) (header blobHeader, whole bool) {
+	header = d.openPlain(blob)
 	point := func() series.Point { return series.Point{Time: header.span.From + d.millis(), Value: d.float()} }
-	hours := reuse[:0]
+	d.hours = d.hours[:0]
 	for range d.count(int(dayLength / time.Hour)) {
-		hours = append(hours, series.Summary{
+		d.hours = append(d.hours, series.Summary{
 			Count: d.int(), NonZero: d.int(), LongestGap: time.Duration(d.millis()),
 			First: point(), Last: point(), Lowest: point(), Highest: point(),
 			Sum: d.float(), Mean: d.float(), Squares: d.float(), Area: d.float(), Increase: d.float(),
 		})
 	}
-	return hours
+	return header, d.complete()
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"hash/crc32"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -28,14 +29,16 @@ func TestBlobsAreLossless(t *testing.T) {
 		}
 
 		var d decoder
-		got, ok := d.open(encodePack(header, readings))
-		if decoded := d.pack(got, series.Batch{}); !ok || !d.complete() || got != header || !same(decoded, readings) {
-			t.Fatalf("seed %d: %v came back as %v", seed, readings, decoded)
+		if got, whole := d.pack(encodePack(header, readings)); !whole || got != header || !same(d.readings, readings) {
+			t.Fatalf("seed %d: %v came back as %v", seed, readings, d.readings)
 		}
 		blob := encodeSummaries(header, series.Summarise(nil, readings))
-		got, _ = d.open(blob)
-		if again := encodeSummaries(got, d.summaries(got, nil)); !d.complete() || !slices.Equal(again, blob) {
+		if got, whole := d.summaries(blob); !whole || !slices.Equal(encodeSummaries(got, d.hours), blob) {
 			t.Fatalf("seed %d: the summaries changed", seed)
+		}
+		blob[random.IntN(len(blob))] ^= 1 << random.IntN(8)
+		if _, whole := d.summaries(blob); whole {
+			t.Fatalf("seed %d: a flipped bit went unnoticed", seed)
 		}
 	}
 }
@@ -43,17 +46,16 @@ func TestBlobsAreLossless(t *testing.T) {
 // The body is sealed afresh, since the checksum would stop nearly every input.
 func FuzzBlobBody(f *testing.F) {
 	header, readings := blobHeader{1, dayAt(0).Range}, ramp(0, 40, time.Minute)
-	for _, blob := range [][]byte{encodePack(header, readings), encodeSummaries(header, series.Summarise(nil, readings))} {
-		f.Add(must(decompressor.DecodeAll(blob[1:], nil)))
-	}
+	summaries := encodeSummaries(header, series.Summarise(nil, readings))
+	f.Add(summaries[1 : len(summaries)-crc32.Size])
+	f.Add(must(decompressor.DecodeAll(encodePack(header, readings)[1:], nil)))
 	f.Fuzz(func(t *testing.T, body []byte) {
 		var d decoder
-		blob := (*encoder)(&body).seal()
-		header, _ := d.open(blob)
-		readings := d.pack(header, series.Batch{})
-		header, _ = d.open(blob)
-		if hours := d.summaries(header, nil); len(hours) > 24 || readings.Len() > readingsPerPack {
-			t.Errorf("%d hours and %d readings", len(hours), readings.Len())
+		e := encoder(body)
+		d.pack(e.sealCompressed())
+		d.summaries(e.sealPlain())
+		if len(d.hours) > 24 || d.readings.Len() > readingsPerPack {
+			t.Errorf("%d hours and %d readings", len(d.hours), d.readings.Len())
 		}
 	})
 }

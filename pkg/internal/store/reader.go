@@ -54,12 +54,12 @@ func (r *reader) readRows(ctx context.Context, span series.Range) error {
 }
 
 func (r *reader) readPacks(ctx context.Context, span series.Range) error {
-	var readings series.Batch
+	var d decoder
 	return r.overlay(ctx, span, layer{
 		table: packsTable, bucketOf: r.datapoint.bucketOf, days: r.days.within(span), daysPerRead: packDaysPerRead,
-		decode:  func(d *decoder, header blobHeader) { readings = d.pack(header, readings) },
+		decode:  d.pack,
 		fits:    func(blobHeader) bool { return true },
-		deliver: func(covered series.Range) error { return r.sink.Add(readings.Within(covered)) },
+		deliver: func(covered series.Range) error { return r.sink.Add(d.readings.Within(covered)) },
 		below:   r.readRows,
 	})
 }
@@ -68,27 +68,27 @@ func (r *reader) readPacks(ctx context.Context, span series.Range) error {
 // round trip each, in a zone such as Asia/Kathmandu one for every day.
 func (r *reader) readSummaries(ctx context.Context, span series.Range, sink series.SummarySink) error {
 	suits := func(day series.Range) bool { return day.Intersect(span) == day && sink.Summarisable(day) }
-	suitable := slices.DeleteFunc(slices.Clone(r.days), func(d day) bool { return !suits(d.Range) })
-	var hours []series.Summary
+	suitable := slices.DeleteFunc(slices.Clone(r.days), func(day day) bool { return !suits(day.Range) })
+	var d decoder
 	found := map[int64]bool{}
 	err := r.overlay(ctx, span, layer{
 		table: summariesTable, bucketOf: bucket.MonthKey, days: suitable, daysPerRead: summaryDaysPerRead,
-		decode: func(d *decoder, header blobHeader) { hours = d.summaries(header, hours) },
+		decode: d.summaries,
 		fits: func(header blobHeader) bool {
 			found[header.span.From] = true
 			maxGap := sink.MaxGap()
-			return suits(header.span) && !slices.ContainsFunc(hours, func(s series.Summary) bool { return s.LongestGap > maxGap })
+			return suits(header.span) && !slices.ContainsFunc(d.hours, func(s series.Summary) bool { return s.LongestGap > maxGap })
 		},
 		deliver: func(series.Range) error {
-			for i := range hours {
-				sink.AddSummary(&hours[i])
+			for i := range d.hours {
+				sink.AddSummary(&d.hours[i])
 			}
 			return nil
 		},
 		below: r.readPacks,
 	})
 	if err == nil {
-		r.layout.chores.wanted(r.datapoint, slices.DeleteFunc(suitable, func(d day) bool { return found[d.From] }))
+		r.layout.chores.wanted(r.datapoint, slices.DeleteFunc(suitable, func(day day) bool { return found[day.From] }))
 	}
 	return err
 }
@@ -100,7 +100,7 @@ type layer struct {
 	days        days // whose blobs to ask for
 	daysPerRead int
 
-	decode  func(*decoder, blobHeader)
+	decode  func(blob []byte) (header blobHeader, whole bool)
 	fits    func(blobHeader) bool            // whether the sink can use the decoded blob
 	deliver func(covered series.Range) error // hands the sink the decoded blob
 	below   func(context.Context, series.Range) error
@@ -109,15 +109,11 @@ type layer struct {
 // overlay reads span from a layer's blobs, in order. Where one is missing,
 // damaged, of an unknown format or outdated, it reads from below.
 func (r *reader) overlay(ctx context.Context, span series.Range, l layer) error {
-	var d decoder
 	trace, partition := cassandra.TraceOf(ctx), 0
 	err := cassandra.ReadInOrder(ctx, r.layout.client, r.selectBlobs(l), r.fetchBlobs, func(blob []byte) error {
-		header, ok := d.open(blob)
+		header, whole := l.decode(blob)
 		covered := header.span.Intersect(span)
-		if !ok || covered.Empty() || !r.current(header) {
-			return nil
-		}
-		if l.decode(&d, header); !d.complete() || !l.fits(header) {
+		if !whole || covered.Empty() || !r.current(header) || !l.fits(header) {
 			return nil
 		}
 		if err := r.fill(ctx, series.Range{From: span.From, To: covered.From}, l); err != nil {
@@ -165,9 +161,6 @@ func (r *reader) selectBlobs(l layer) []cassandra.Statement {
 }
 
 func (r *reader) fetchBlobs(ctx context.Context, s cassandra.Statement, emit func([]byte) error) error {
-	var blob []byte
-	return r.layout.client.Each(ctx, s, func() error {
-		defer func() { blob = nil }() // or the next row would be scanned over it
-		return emit(blob)
-	}, &blob)
+	var blob cassandra.Raw
+	return r.layout.client.Each(ctx, s, func() error { return emit(blob) }, &blob)
 }
