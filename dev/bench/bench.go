@@ -14,7 +14,7 @@ import (
 	"zerorow/internal/localcassandra"
 )
 
-const rounds = 5
+const rounds = 9
 
 // bench is what an area measures with. Like a testing.T, it ends the area at the first failure, and then cleans up.
 type bench struct {

@@ -37,3 +37,20 @@ func (c *FloatColumn) UnmarshalCQL(info gocql.TypeInfo, data []byte) error {
 	}
 	return nil
 }
+
+// Word is a timestamp or a double to bind. A pointer into a list of them binds without allocating.
+type Word [8]byte
+
+// WordOf returns the Word of a timestamp's milliseconds, or of a double's bits.
+func WordOf(bits uint64) (w Word) {
+	binary.BigEndian.PutUint64(w[:], bits)
+	return w
+}
+
+// MarshalCQL implements gocql.Marshaler.
+func (w *Word) MarshalCQL(info gocql.TypeInfo) ([]byte, error) {
+	if info.Type() != gocql.TypeTimestamp && info.Type() != gocql.TypeDouble {
+		return nil, fault.Conflict.Errorf("expected a timestamp or a double, found a %s", info.Type())
+	}
+	return w[:], nil
+}

@@ -28,27 +28,37 @@ const (
 
 // Unpack undoes a body's Content-Encoding. It stops unpacking at the limit.
 func Unpack(body []byte, contentEncoding string) ([]byte, error) {
+	if packed, err := isPacked(body, contentEncoding); !packed {
+		return body, err
+	}
 	var unpacked bytes.Buffer
-	_, err := unpack(&unpacked, body, contentEncoding)
+	_, err := gunzip(&unpacked, body)
 	return unpacked.Bytes(), err
 }
 
 // UnpackedSize returns the length of what Unpack would, or its error, without the memory that it takes.
 func UnpackedSize(body []byte, contentEncoding string) (int64, error) {
-	return unpack(io.Discard, body, contentEncoding)
+	if packed, err := isPacked(body, contentEncoding); !packed {
+		return int64(len(body)), err
+	}
+	return gunzip(io.Discard, body)
 }
 
-func unpack(into io.Writer, body []byte, contentEncoding string) (size int64, err error) {
+// isPacked also refuses a body that may not be sent.
+func isPacked(body []byte, contentEncoding string) (bool, error) {
 	if len(body) > MaxBody {
-		return 0, fault.TooLarge.Errorf("the body is over %d MiB; send it in parts, or with gzip and Content-Encoding: gzip", MaxBody>>20)
+		return false, fault.TooLarge.Errorf("the body is over %d MiB; send it in parts, or with gzip and Content-Encoding: gzip", MaxBody>>20)
 	}
 	switch strings.ToLower(strings.TrimSpace(contentEncoding)) {
 	case "", "identity":
-		return bytes.NewReader(body).WriteTo(into)
+		return false, nil
 	case "gzip", "x-gzip":
-	default:
-		return 0, fault.Unsupported.Errorf("Content-Encoding %.40q is not supported; use gzip or none", contentEncoding)
+		return true, nil
 	}
+	return false, fault.Unsupported.Errorf("Content-Encoding %.40q is not supported; use gzip or none", contentEncoding)
+}
+
+func gunzip(into io.Writer, body []byte) (size int64, err error) {
 	reader, err := gzip.NewReader(bytes.NewReader(body))
 	if err == nil {
 		size, err = io.Copy(into, io.LimitReader(reader, MaxUnpacked+1))

@@ -41,8 +41,8 @@ func (c *call) body() ([]byte, error) {
 		return nil, nil
 	}
 	// One byte past the limit is enough for the refusal.
-	sent, err := io.ReadAll(io.LimitReader(c.request.Body, ingest.MaxBody+1))
-	if err != nil {
+	sent := make([]byte, min(c.request.ContentLength, ingest.MaxBody+1))
+	if _, err := io.ReadFull(c.request.Body, sent); err != nil {
 		return nil, err
 	}
 	encoding := c.request.Header.Get("Content-Encoding")

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -57,9 +58,11 @@ func (r rows) inserts(d *Datapoint, bucket any, readings series.Batch) []cassand
 	}
 	statements := make([]cassandra.Statement, readings.Len())
 	args := make([]any, 0, readings.Len()*(len(key)+3))
+	cells := make([]struct{ ts, value cassandra.Word }, readings.Len())
 	for i, t := range readings.Times {
-		first := len(args)
-		args = append(append(args, key...), cassandra.Millis(t/int64(time.Millisecond)), readings.Values[i])
+		cell, first := &cells[i], len(args)
+		cell.ts, cell.value = cassandra.WordOf(uint64(t/int64(time.Millisecond))), cassandra.WordOf(math.Float64bits(readings.Values[i]))
+		args = append(append(args, key...), &cell.ts, &cell.value)
 		if d.Retention != 0 {
 			args = append(args, d.ttl(t))
 		}
