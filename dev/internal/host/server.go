@@ -105,7 +105,7 @@ func (handle route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		refusal = &RefusalError{Status: http.StatusInternalServerError, Message: err.Error()}
 	}
-	_ = answer(w, refusal.Status, map[string]string{"message": refusal.Message}) // the client has left
+	_ = answer(w, refusal.Status, map[string]string{"message": refusal.Message}) // text always encodes
 }
 
 func refuse(status int, format string, args ...any) error {
@@ -119,8 +119,8 @@ func answer(w http.ResponseWriter, status int, body any) error {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_, err = w.Write(encoded)
-	return err
+	_, _ = w.Write(encoded) // fails only if the client has left
+	return nil
 }
 
 func decode(r *http.Request, into any) error {

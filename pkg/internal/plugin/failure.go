@@ -65,6 +65,8 @@ func (f *failure) dataResponse() backend.DataResponse {
 		source = backend.ErrorSourcePlugin
 	case fault.Timeout:
 		status = backend.StatusTimeout
+	case fault.Canceled: // The SDK's metrics tell this from a failure by the error itself.
+		return backend.DataResponse{Status: status, ErrorSource: source, Error: context.Canceled}
 	}
 	return backend.ErrDataResponseWithSource(status, source, f.message)
 }

@@ -150,7 +150,7 @@ func TestSeries(t *testing.T) {
 	t.Run("stops when the caller has left", func(t *testing.T) {
 		ctx, leave := context.WithCancel(t.Context())
 		leave()
-		if answer := c.in(t).try(ctx, january, april, `{"datapoints": "*"}`); answer.Error == nil || answer.ErrorSource != backend.ErrorSourceDownstream {
+		if answer := c.in(t).try(ctx, january, april, `{"datapoints": "*"}`); backend.RequestStatusFromError(answer.Error) != backend.RequestStatusCancelled || answer.ErrorSource != backend.ErrorSourceDownstream {
 			t.Errorf("got %+v", answer)
 		}
 	})
