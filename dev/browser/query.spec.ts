@@ -94,12 +94,11 @@ test('text runs the query on Enter or blur, and stays text', async ({ user, page
   const { hall } = await twoRooms(user);
   await user.choose('Datapoints', hall);
   await user.expectSeries({ [hall]: [10, 20, 30] });
-  const runs = user.runs.length;
   const markup = '<img src=x onerror=alert(1)>';
   await page.getByLabel('Legend').pressSequentially(markup);
   await page.getByLabel('Legend').blur();
   await expect(user.panel()).toContainText(markup);
-  expect(user.runs).toHaveLength(runs + 1);
+  expect(user.runs.map(({ query }) => query.alias)).toEqual([undefined, markup]);
 });
 
 test('an error shows in the editor, and goes when it is mended', async ({ user, page }) => {

@@ -46,6 +46,18 @@ export function SelectField(props: SelectProps) {
 export function MultiField(props: PickerProps & Bound<List, string[]>) {
   const { value, onChange, width = 28 } = props;
   const { error, ...menu } = useMenu(props);
+  // MultiCombobox may report a choice again before it has the new value, which would run the query twice.
+  const saved = JSON.stringify(toList(value));
+  const reported = useRef(saved);
+  useLayoutEffect(() => {
+    reported.current = saved;
+  }, [saved]);
+  const choose = (chosen: string[]) => {
+    if (JSON.stringify(chosen) !== reported.current) {
+      reported.current = JSON.stringify(chosen);
+      onChange(chosen.length > 0 ? chosen : undefined);
+    }
+  };
   return (
     <Labelled {...props} width={width} error={error}>
       {(id) => (
@@ -53,7 +65,7 @@ export function MultiField(props: PickerProps & Bound<List, string[]>) {
           {...menu}
           id={id}
           value={toList(value)}
-          onChange={(chosen) => onChange(chosen.length > 0 ? chosen.map((option) => option.value) : undefined)}
+          onChange={(chosen) => choose(chosen.map((option) => option.value))}
         />
       )}
     </Labelled>
