@@ -56,9 +56,14 @@ func (ds *drafts) readCSV(text []byte) error {
 		}
 		return cells[c.Number-1]
 	}
+	var sum geom.XY
 	for row, line := range t.Lines {
 		for i := range cursors {
 			cells[i] = strings.TrimSpace(cursors[i].Next())
+		}
+		if len(ds.all) > 1 && t.isTotal(cells[0], cell, sum) {
+			ds.empty++
+			continue
 		}
 		d, err := t.draft(row, cell)
 		switch {
@@ -67,6 +72,9 @@ func (ds *drafts) readCSV(text []byte) error {
 		case d.Geometry.IsEmpty():
 			ds.empty++
 		default:
+			if t.wkt == nil {
+				sum = sum.Add(shape.Marker(d.Geometry))
+			}
 			if err := ds.add(d); err != nil {
 				return fmt.Errorf("line %d: %w", line, err)
 			}

@@ -76,6 +76,8 @@ func TestFeaturesAsSaved(t *testing.T) {
 		"no header":         {"header=0&latitude=1&longitude=2", "53.444,-2.925,a\n", `# POINT(-2.925 53.444) 3="a"`},
 		"WKT":               {"id=n", "n,WKT,lat\n007,\"SRID=4326;LINESTRING(0 0, 1 1)\",0.5\n", `007 LINESTRING(0 0,1 1) n="007" lat=0.5`},
 		"WKT alone":         {"", "wkt\n\"LINESTRING(0 0, 1 1, 2 0)\"\n\"POINT(1 1)\"\n", "# LINESTRING(0 0,1 1,2 0)\n# POINT(1 1)"},
+		"totals": {"", "name,lat,lon\na,48,16\nb,49,17\nTotal,48.5,16.5\nTotal,145.5,49.5\n",
+			`# POINT(16 48) name="a"` + "\n" + `# POINT(17 49) name="b"` + "\n" + `# POINT(16.5 48.5) name="Total"`},
 		"kinds of cell": {"", "x,y,zip,route,serial,open,country,n\n1,2,01234,14,9007199254740993,TRUE,NA,n/a\n3,4,12345,14A,5,false,DE,7\n",
 			`# POINT(1 2) zip="01234" route="14" serial="9007199254740993" open=true country="NA" n=null` + "\n" +
 				`# POINT(3 4) zip=12345 route="14A" serial=5 open=false country="DE" n=7`},
