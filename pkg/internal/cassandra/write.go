@@ -58,8 +58,11 @@ func (c *Client) change(ctx context.Context, request func(*gocql.Session) error)
 }
 
 // Write applies statements at one stamp, which makes them safe to retry.
-// Several go as an unlogged batch, and must share a partition.
+// Several go as an unlogged batch, which is atomic within each partition, and should keep to very few.
 func (c *Client) Write(ctx context.Context, stamp Stamp, statements ...Statement) error {
+	if len(statements) == 0 {
+		return nil
+	}
 	return c.change(ctx, func(session *gocql.Session) error {
 		if len(statements) == 1 {
 			s := statements[0]

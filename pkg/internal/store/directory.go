@@ -114,29 +114,28 @@ func (l *shared) hasDays(ctx context.Context, d *Datapoint) (bool, error) {
 // list enters days before their first rows, so that no row is ever out of reach.
 func (l *shared) list(ctx context.Context, name string, ds days) error {
 	cql := "INSERT INTO " + l.daysTable + " (datapoint, day) VALUES (?, ?)"
-	return l.writeDays(ctx, ds, func(d day, _ cassandra.Stamp) cassandra.Statement {
-		return cassandra.Bind(cql, name, d.key())
-	})
+	return l.writeDays(ctx, ds, func(d day) cassandra.Statement { return cassandra.Bind(cql, name, d.key()) })
 }
 
-// mark outdates the packs of days. It must follow the change to their rows: a
+func (l *shared) mark(ctx context.Context, name string, ds days) error {
+	return l.writeDays(ctx, ds, func(d day) cassandra.Statement { return l.newMark(name, d) })
+}
+
+// newMark outdates the packs of a day. It must be made after the change to its rows: a
 // packer that saw this mark has then seen those rows too. Each process has a
 // mark of its own, so no clock is ever compared with another's.
-func (l *shared) mark(ctx context.Context, name string, ds days) error {
-	cql := "UPDATE " + l.daysTable + " SET marks[?] = ? WHERE datapoint = ? AND day = ?"
-	return l.writeDays(ctx, ds, func(d day, stamp cassandra.Stamp) cassandra.Statement {
-		return cassandra.Bind(cql, l.process, int64(stamp), name, d.key())
-	})
+func (l *shared) newMark(name string, d day) cassandra.Statement {
+	stamp := int64(cassandra.NextStamp())
+	return cassandra.Bind("UPDATE "+l.daysTable+" USING TIMESTAMP ? SET marks[?] = ? WHERE datapoint = ? AND day = ?", stamp, l.process, stamp, name, d.key())
 }
 
-func (l *shared) writeDays(ctx context.Context, ds days, statement func(day, cassandra.Stamp) cassandra.Statement) error {
+func (l *shared) writeDays(ctx context.Context, ds days, statement func(day) cassandra.Statement) error {
 	for chunk := range slices.Chunk(ds, rowsPerBatch) {
-		stamp := cassandra.NextStamp()
 		statements := make([]cassandra.Statement, len(chunk))
 		for i, d := range chunk {
-			statements[i] = statement(d, stamp)
+			statements[i] = statement(d)
 		}
-		if err := l.client.Write(ctx, stamp, statements...); err != nil {
+		if err := l.client.Write(ctx, cassandra.NextStamp(), statements...); err != nil {
 			return err
 		}
 	}

@@ -131,24 +131,25 @@ func (l *shared) write(ctx context.Context, d *Datapoint, readings series.Batch)
 		key := d.bucketOf(t)
 		return key, bucket.KeyRange(key).To
 	})
-	if err := l.changed(ctx, d, touched, err); err != nil {
-		return err
+	last := len(touched) - 1
+	if err == nil {
+		err = l.mark(ctx, d.Name, touched[:last])
+	}
+	if err != nil {
+		return l.changed(d, touched, err)
 	}
 
 	mayBeOlder := hasWritten && newest.Time < known.(int64)
 	if !mayBeOlder {
 		l.newest.Store(d.Name, newest.Time)
 	}
-	return l.zeroRow(d).advance(ctx, stamp, newest, mayBeOlder)
+	// Most writes touch one day, and save a request by sending its mark with the zero row.
+	return l.changed(d, touched, l.zeroRow(d).advance(ctx, stamp, newest, mayBeOlder, l.newMark(d.Name, touched[last])))
 }
 
-// changed marks days after a change to their rows, and returns that change's
-// failure or its own. A failed change may have landed in part, or may yet land,
-// so its days are marked now and once more later.
-func (l *shared) changed(ctx context.Context, d *Datapoint, touched days, failure error) error {
-	if failure == nil {
-		failure = l.mark(ctx, d.Name, touched)
-	}
+// changed follows a change to the rows and marks of days, and passes its failure on. A failed
+// change may have landed in part, or may yet land, so its days are marked now and once more later.
+func (l *shared) changed(d *Datapoint, touched days, failure error) error {
 	if failure != nil {
 		l.chores.markAgain(d.Name, touched)
 	}
@@ -162,8 +163,10 @@ func (l *shared) delete(ctx context.Context, d *Datapoint, r series.Range) error
 	if err != nil || len(touched) == 0 {
 		return err
 	}
-	err = l.rows(d).delete(ctx, stamp, touched.buckets(d.bucketOf), r)
-	if err := l.changed(ctx, d, touched, err); err != nil {
+	if err = l.rows(d).delete(ctx, stamp, touched.buckets(d.bucketOf), r); err == nil {
+		err = l.mark(ctx, d.Name, touched)
+	}
+	if err := l.changed(d, touched, err); err != nil {
 		return err
 	}
 	if err := l.zeroRow(d).forget(ctx, stamp, r); err != nil {
@@ -190,7 +193,7 @@ func (l *shared) drop(ctx context.Context, d *Datapoint) error {
 		return l.client.Write(ctx, stamp, l.rows(d).where("DELETE", " = ?", key))
 	})
 	if err != nil {
-		return l.changed(ctx, d, all, err)
+		return l.changed(d, all, err)
 	}
 	if err := l.client.Write(ctx, stamp, cassandra.Bind("DELETE FROM "+l.daysTable+" WHERE datapoint = ?", d.Name)); err != nil {
 		return err

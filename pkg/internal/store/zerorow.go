@@ -43,17 +43,22 @@ func (z zeroRow) replacement(p series.Point) []cassandra.Statement {
 }
 
 // advance offers p, whose row was acknowledged at stamp. Sharing that stamp
-// makes the same one of two racing corrections win in both places.
+// makes the same one of two racing corrections win in both places. The
+// statements in along are sent in any case.
 //
 // If p may be older than the zero row, it looks first: a backfill from newest to
 // oldest would otherwise leave a tombstone for every write.
-func (z zeroRow) advance(ctx context.Context, stamp cassandra.Stamp, p series.Point, mayBeOlder bool) error {
+func (z zeroRow) advance(ctx context.Context, stamp cassandra.Stamp, p series.Point, mayBeOlder bool, along ...cassandra.Statement) error {
 	if mayBeOlder {
-		if current, err := z.read(ctx); err != nil || current != nil && current.Time > p.Time {
+		current, err := z.read(ctx)
+		if err != nil {
 			return err
 		}
+		if current != nil && current.Time > p.Time {
+			return z.client.Write(ctx, stamp, along...)
+		}
 	}
-	if err := z.client.Write(ctx, stamp, z.replacement(p)...); err != nil || stamp.Age() < grace {
+	if err := z.client.Write(ctx, stamp, append(z.replacement(p), along...)...); err != nil || stamp.Age() < grace {
 		return err
 	}
 	current, err := z.read(ctx)
