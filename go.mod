@@ -2,7 +2,7 @@ module zerorow
 
 go 1.26.5
 
-ignore ./node_modules
+ignore node_modules
 
 require (
 	github.com/armon/go-socks5 v0.0.0-20160902184237-e75332964ef5

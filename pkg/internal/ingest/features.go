@@ -130,7 +130,7 @@ func (ds *drafts) add(d draft) error {
 	case len(d.ID) > maxName:
 		return fmt.Errorf("its id is over %d bytes", maxName)
 	}
-	if _, err := visibility.Parse(d.Visibility); err != nil {
+	if err := visibility.Check(d.Visibility); err != nil {
 		return err
 	}
 	ds.all = append(ds.all, d)

@@ -154,7 +154,7 @@ func checkName(name string) error {
 }
 
 func checkVisibility(label loose.String) error {
-	if _, err := visibility.Parse(string(label)); err != nil {
+	if err := visibility.Check(string(label)); err != nil {
 		return fault.Invalid.Errorf("visibility: %w", err)
 	}
 	return nil

@@ -16,19 +16,11 @@ const (
 	MaxDepth  = 32   // nested parentheses
 )
 
-// Label is a well-formed expression. The zero Label is public.
-type Label struct{ expression string }
-
-// Parse checks an expression. Its error gives the position and what was expected.
-func Parse(expression string) (Label, error) {
-	if _, err := evaluate(expression, nil); err != nil {
-		return Label{}, err
-	}
-	return Label{expression}, nil
+// Check refuses a malformed expression. Its error gives the position and what was expected.
+func Check(expression string) error {
+	_, err := evaluate(expression, nil)
+	return err
 }
-
-// String returns the expression as it was written.
-func (l Label) String() string { return l.expression }
 
 // Clearance is the set of words that a caller holds. The zero Clearance holds
 // none, and so sees only what is public.

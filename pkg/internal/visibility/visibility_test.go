@@ -28,8 +28,8 @@ func TestAllows(t *testing.T) {
 		nested(MaxDepth, "ops"):  true,
 		nested(MaxDepth, "asia"): false,
 	} {
-		if label, err := Parse(expression); err != nil || label.String() != expression {
-			t.Errorf("Parse(%s) = %s, %v", expression, label, err)
+		if err := Check(expression); err != nil {
+			t.Errorf("Check(%s) = %v", expression, err)
 		}
 		if got := held.Allows(expression); got != want {
 			t.Errorf("Allows(%s) = %v, want %v", expression, got, want)
@@ -61,9 +61,9 @@ func TestMalformedIsRefusedAndHidden(t *testing.T) {
 		nested(MaxDepth+1, "a"):               "more than 32",
 		strings.Repeat("a|", MaxLength) + "a": "the limit is 4096",
 	} {
-		_, err := Parse(expression)
+		err := Check(expression)
 		if fault.KindOf(err) != fault.Invalid || !strings.Contains(err.Error(), want) {
-			t.Errorf("Parse(%.40q) = %v, want %q", expression, err, want)
+			t.Errorf("Check(%.40q) = %v, want %q", expression, err, want)
 		}
 		if held.Allows(expression) {
 			t.Errorf("%.40q is malformed, yet allowed", expression)
@@ -81,7 +81,7 @@ func FuzzAllows(f *testing.F) {
 	}
 	less, more := NewClearance("a"), NewClearance("a", "b")
 	f.Fuzz(func(t *testing.T, expression string) {
-		_, err := Parse(expression)
+		err := Check(expression)
 		switch {
 		case err != nil && more.Allows(expression):
 			t.Error("a malformed expression is allowed")
