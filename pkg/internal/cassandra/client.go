@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"sync/atomic"
+	"time"
 
 	"github.com/gocql/gocql"
 	"golang.org/x/sync/semaphore"
@@ -21,6 +22,9 @@ const (
 	maxWritesInFlight = 64
 	maxReadAhead      = 12 // reads that buffer rows ahead of their consumer
 )
+
+// reconnectPauses are what the driver gets to replace a broken connection, before its whole session is replaced.
+var reconnectPauses = [...]time.Duration{10 * time.Millisecond, 40 * time.Millisecond, 160 * time.Millisecond}
 
 // Client is a connection to one cluster. It connects on first use.
 type Client struct {
@@ -114,14 +118,25 @@ func (c *Client) send(ctx context.Context, slots *semaphore.Weighted, request fu
 			return Explain(ctx.Err())
 		case errors.Is(err, context.Canceled):
 			err = gocql.ErrSessionClosed // the context that ended was the session's
-		case errors.Is(err, gocql.ErrNoConnections):
-			// A new session looks the names up again, and if it fails too, it can say why.
-			if c.current.CompareAndSwap(session, nil) {
-				session.Close()
-			}
 		}
 		if attempt >= attemptsFor(err) {
 			return Explain(err)
 		}
+		if isConnectionLost(err) {
+			c.reconnect(session, attempt, err)
+		}
+	}
+}
+
+// reconnect follows an attempt that lost its connection. The driver hands out a broken
+// one until it has closed it, so attempts without a pause could all fail on the same.
+func (c *Client) reconnect(session *gocql.Session, attempt int, err error) {
+	if attempt <= len(reconnectPauses) && !errors.Is(err, gocql.ErrNoConnections) {
+		time.Sleep(reconnectPauses[attempt-1])
+		return
+	}
+	// A new session looks the names up again, and if it fails too, it can say why.
+	if c.current.CompareAndSwap(session, nil) {
+		session.Close()
 	}
 }

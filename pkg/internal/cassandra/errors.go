@@ -59,17 +59,23 @@ func tooFewAnswers(level gocql.Consistency, needed, answered int, err error) err
 	return fault.Unavailable.Errorf("too few Cassandra replicas answered in time: %s needs %d, and %d did: %w", level, needed, answered, err)
 }
 
+// isConnectionLost reports whether a request failed without a word from the server, and not for lack of time.
+func isConnectionLost(err error) bool {
+	_, answered := errors.AsType[gocql.RequestError](err)
+	return !answered && fault.KindOf(Explain(err)) == fault.Unavailable
+}
+
 // attemptsFor returns how often in all to try a request that fails with err.
 func attemptsFor(err error) int {
 	if IsMissing(err) {
 		return 3 // another node may have heard of a new table
 	}
-	if fault.KindOf(Explain(err)) != fault.Unavailable {
-		return 1
+	if isConnectionLost(err) {
+		return len(reconnectPauses) + 3 // the last two on new sessions
 	}
 	refusal, ok := errors.AsType[gocql.RequestError](err)
 	if !ok {
-		return 5 // enough to pass a dead node's connections and a session without any
+		return 1
 	}
 	switch refusal.Code() {
 	case gocql.ErrCodeReadTimeout, gocql.ErrCodeWriteTimeout, gocql.ErrCodeUnavailable, gocql.ErrCodeOverloaded, gocql.ErrCodeBootstrapping:
