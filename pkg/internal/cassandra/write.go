@@ -80,6 +80,6 @@ func (c *Client) Write(ctx context.Context, stamp Stamp, statements ...Statement
 // Define changes the schema. The driver waits for the nodes to agree.
 func (c *Client) Define(ctx context.Context, cql string) error {
 	return c.change(ctx, func(session *gocql.Session) error {
-		return session.Query(cql).WithContext(ctx).RetryPolicy(nil).Exec()
+		return session.Query(cql).WithContext(ctx).Exec()
 	})
 }

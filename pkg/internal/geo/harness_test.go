@@ -29,9 +29,12 @@ var (
 // newStore returns a store in a keyspace that does not exist yet.
 func newStore(t *testing.T) *Store { return storeIn(t, localcassandra.Keyspace(t)) }
 
-func storeIn(t *testing.T, keyspace string) *Store {
+func storeIn(t *testing.T, keyspace string) *Store { return storeThrough(t, keyspace, nil) }
+
+func storeThrough(t *testing.T, keyspace string, dialer gocql.Dialer) *Store {
 	client := cassandra.NewClient(cassandra.Config{
 		Hosts: []string{localcassandra.Address(t)}, Consistency: gocql.LocalQuorum, DiscoverHosts: true, Timeout: time.Minute, AllowWrites: true,
+		Dialer: dialer,
 	})
 	t.Cleanup(client.Close)
 	return New(client, schema.New(client, keyspace, nil, Tables))

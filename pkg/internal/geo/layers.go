@@ -222,12 +222,19 @@ func (s *Store) save(ctx context.Context, layer *Layer) error {
 	if layer.stored == "" {
 		statement = cassandra.Bind("INSERT INTO "+table+" (definition, name) VALUES (?, ?) IF NOT EXISTS", string(encoded), layer.Name)
 	}
-	if applied, err := s.client.WriteIf(ctx, statement); err != nil {
+	return s.swap(ctx, layer, statement, string(encoded))
+}
+
+// swap runs a conditional statement that leaves the layer with this definition, or with none.
+func (s *Store) swap(ctx context.Context, layer *Layer, statement cassandra.Statement, definition string) error {
+	applied, found, err := s.client.WriteIf(ctx, statement)
+	if err != nil {
 		return err
-	} else if !applied {
+	}
+	if current, _ := found["definition"].(string); !applied && current != definition {
 		return errRaced
 	}
-	layer.stored = string(encoded)
+	layer.stored = definition
 	return nil
 }
 
@@ -255,11 +262,8 @@ func (s *Store) DeleteLayer(ctx context.Context, caller Caller, name string) err
 	if err := leftovers.send(ctx, s.client, cassandra.NextStamp()); err != nil {
 		return err
 	}
-	applied, err := s.client.WriteIf(ctx, cassandra.Bind("DELETE FROM "+s.keyspace.Qualify(layersTable.Name)+" WHERE name = ? IF definition = ?", name, layer.stored))
-	if err == nil && !applied {
-		return errRaced
-	}
-	return err
+	statement := cassandra.Bind("DELETE FROM "+s.keyspace.Qualify(layersTable.Name)+" WHERE name = ? IF definition = ?", name, layer.stored)
+	return s.swap(ctx, layer, statement, "")
 }
 
 // checkSeesAll refuses a change to a whole layer by a caller from whom some of it is hidden.
