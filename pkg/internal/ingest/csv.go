@@ -77,7 +77,7 @@ func (in *intake) readTable(text []byte) (*sheet.Table, notes, error) {
 	if err == nil && len(table.Lines) == 0 && !headerAlone {
 		err = h.errNoData()
 	}
-	return table, h.notes(header.Line, first), err
+	return table, notesIn(s.Head, header.Line, first), err
 }
 
 func (in *intake) readTimeColumns(l *layout) ([]int64, error) {

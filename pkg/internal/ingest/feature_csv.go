@@ -23,10 +23,12 @@ var errNoPosition = errors.New("no header names a latitude and a longitude, or W
 type featureTable struct {
 	*sheet.Table
 	positionColumns
+	notes          notes
 	id, visibility *sheet.Column // nil unless named
 	time           []*sheet.Column
 	properties     []propertyColumn
 	marks          column.Mark // that the properties were read with
+	above          tally       // the rows read so far
 }
 
 // propertyColumn is a column that gives each feature a property.
@@ -38,11 +40,10 @@ type propertyColumn struct {
 }
 
 func (ds *drafts) readCSV(text []byte) error {
-	table, err := ds.readTable(text)
+	t, err := ds.readTable(text)
 	if err != nil {
 		return err
 	}
-	t := &featureTable{Table: table}
 	if err := t.findColumns(&ds.featureParams); err != nil {
 		return err
 	}
@@ -56,25 +57,17 @@ func (ds *drafts) readCSV(text []byte) error {
 		}
 		return cells[c.Number-1]
 	}
-	var sum geom.XY
 	for row, line := range t.Lines {
 		for i := range cursors {
 			cells[i] = strings.TrimSpace(cursors[i].Next())
 		}
-		if len(ds.all) > 1 && t.isTotal(cells[0], cell, sum) {
-			ds.empty++
-			continue
-		}
-		d, err := t.draft(row, cell)
+		d, err := t.draft(row, cells[0], cell)
 		switch {
 		case err != nil:
 			return err
 		case d.Geometry.IsEmpty():
 			ds.empty++
 		default:
-			if t.wkt == nil {
-				sum = sum.Add(shape.Marker(d.Geometry))
-			}
 			if err := ds.add(d); err != nil {
 				return fmt.Errorf("line %d: %w", line, err)
 			}
@@ -84,7 +77,7 @@ func (ds *drafts) readCSV(text []byte) error {
 }
 
 // readTable takes for the header the first row that names a position's columns.
-func (ds *drafts) readTable(text []byte) (*sheet.Table, error) {
+func (ds *drafts) readTable(text []byte) (*featureTable, error) {
 	s, err := sheet.Open(text, delimiters[ds.Delimiter])
 	if err != nil {
 		return nil, err
@@ -95,7 +88,7 @@ func (ds *drafts) readTable(text []byte) (*sheet.Table, error) {
 	case len(s.Head) == 0:
 		return nil, errNoPosition
 	case ds.Header != nil && *ds.Header == 0:
-		return s.Table(sheet.Row{}, 1, isComment)
+		return newFeatureTable(s, sheet.Row{}, 1)
 	case ds.Header != nil:
 		if at = slices.IndexFunc(s.Head, func(row sheet.Row) bool { return row.Line == *ds.Header }); at < 0 {
 			return nil, fmt.Errorf("header=%d names a line that is blank, or too far down", *ds.Header)
@@ -117,7 +110,12 @@ func (ds *drafts) readTable(text []byte) (*sheet.Table, error) {
 	if at+1 < len(s.Head) && !slices.ContainsFunc(s.Head[at+1].Cells, holdsFigure.MatchString) { // a row of units
 		first = s.Head[at+1].Line + 1
 	}
-	return s.Table(header, first, isComment)
+	return newFeatureTable(s, header, first)
+}
+
+func newFeatureTable(s *sheet.Sheet, header sheet.Row, first int) (*featureTable, error) {
+	table, err := s.Table(header, first, isComment)
+	return &featureTable{Table: table, notes: notesIn(s.Head, header.Line, first)}, err
 }
 
 var (
@@ -151,11 +149,10 @@ func (t *featureTable) findColumns(p *featureParams) (err error) {
 		return err
 	}
 	for _, c := range t.time {
-		if p.statedOrder = cmp.Or(p.statedOrder, column.OrderIn(c.Header)); p.zone == nil {
-			if p.zone, err = column.ZoneIn(c.Header); err != nil {
-				return fmt.Errorf("%s: %w", c, err)
-			}
-		}
+		p.statedOrder = cmp.Or(p.statedOrder, column.OrderIn(t.notes.about(c)))
+	}
+	if p.zone == nil {
+		p.zone, p.zoneDoubt = t.notes.zone(t.time)
 	}
 	if err := t.findProperties(decimals[p.Decimal]); err != nil {
 		return err
@@ -203,11 +200,11 @@ func (t *featureTable) findProperties(decimal column.Mark) error {
 	return nil
 }
 
-// draft reads one row. Its geometry is empty if the row has no position.
-func (t *featureTable) draft(row int, cell func(*sheet.Column) string) (draft, error) {
+// draft reads one row. Its geometry is empty if the row has no position of its own.
+func (t *featureTable) draft(row int, label string, cell func(*sheet.Column) string) (draft, error) {
 	d := draft{position: int(t.Lines[row])}
 	var err error
-	if d.Geometry, err = t.geometry(row, cell); err != nil || d.Geometry.IsEmpty() {
+	if d.Geometry, err = t.geometry(row, label, cell); err != nil || d.Geometry.IsEmpty() {
 		return d, err
 	}
 	d.ID, d.Visibility = cell(t.id), cell(t.visibility)
@@ -256,7 +253,7 @@ func (p propertyColumn) value(cell string) (value any, err error) {
 	return number, nil
 }
 
-func (t *featureTable) geometry(row int, cell func(*sheet.Column) string) (g geom.Geometry, err error) {
+func (t *featureTable) geometry(row int, label string, cell func(*sheet.Column) string) (g geom.Geometry, err error) {
 	if t.wkt != nil {
 		if g, err = parseWKT(cell(t.wkt)); err != nil {
 			return g, t.Errorf(row, t.wkt, "%w", err)
@@ -276,7 +273,12 @@ func (t *featureTable) geometry(row int, cell func(*sheet.Column) string) (g geo
 	case missing >= 0:
 		return g, t.Errorf(row, columns[missing], "half of the position is missing")
 	}
-	if g, err = shape.Point(position[0], position[1]); err != nil {
+	point := geom.XY{X: position[0], Y: position[1]}
+	if t.above.summedUpBy(label, point) {
+		return g, nil
+	}
+	t.above.add(point)
+	if g, err = shape.Point(point.X, point.Y); err != nil {
 		return g, fmt.Errorf("line %d: %w", t.Lines[row], err)
 	}
 	return g, nil

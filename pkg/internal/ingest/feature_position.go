@@ -39,17 +39,6 @@ func (p positionColumns) holdsPosition(c *sheet.Column) bool {
 	return c == p.wkt || c == p.latitude || c == p.longitude
 }
 
-// isTotal reports whether a row adds up the positions above it. Its label alone would not do: Total sells petrol.
-func (p positionColumns) isTotal(label string, cell func(*sheet.Column) string, sum geom.XY) bool {
-	const rounding = 0.01
-	if p.wkt != nil || !summaryWord.MatchString(label) {
-		return false
-	}
-	x, errX := parseDegrees(cell(p.longitude))
-	y, errY := parseDegrees(cell(p.latitude))
-	return errX == nil && errY == nil && sum.Sub(geom.XY{X: x, Y: y}).Length() < rounding
-}
-
 // namesPosition reports whether a row has the headers that findPosition looks for.
 func (p *featureParams) namesPosition(row sheet.Row) bool {
 	has := func(given string, patterns []*regexp.Regexp) bool {

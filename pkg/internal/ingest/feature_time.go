@@ -23,6 +23,11 @@ func (ds *drafts) readTimes(now time.Time) error {
 		}
 	}
 	times, err := column.Times(slices.Values(cells), &format)
+	if format.Local && format.Zone == nil {
+		if err := ds.checkUTC(); err != nil {
+			return err
+		}
+	}
 	if bad, ok := errors.AsType[*column.Error](err); ok {
 		return ds.errAt(bad.Row, err)
 	}
@@ -42,6 +47,22 @@ func (ds *drafts) readTimes(now time.Time) error {
 		ds.Timezone = format.Zone.String() // which is UTC for nil
 	}
 	return err
+}
+
+// checkUTC refuses to take times without an offset for UTC when the body speaks against that.
+func (ds *drafts) checkUTC() error {
+	judged := map[string]bool{}
+	for i, d := range ds.all {
+		for name, value := range d.Properties.All() {
+			if judged[name] || value == nil || value == "" {
+				continue
+			}
+			if judged[name] = true; givesZone(name, feature.Text(value)) {
+				return ds.errAt(i, errUnreadZone(fmt.Sprintf("the property %.80q", name)))
+			}
+		}
+	}
+	return ds.zoneDoubt
 }
 
 // repeats reports whether a cell, which was read as t, lies in an hour that a clock change repeats.

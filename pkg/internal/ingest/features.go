@@ -47,6 +47,7 @@ type featureParams struct {
 	id, visibility, track    string
 	latitude, longitude, wkt string
 	statedOrder              string // of dates, by their column's header
+	zoneDoubt                error  // why the file's titles or headers rule out taking local times for UTC
 }
 
 // draft is a feature whose time is still text, since a spelling is settled from all of them.

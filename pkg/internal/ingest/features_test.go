@@ -76,8 +76,11 @@ func TestFeaturesAsSaved(t *testing.T) {
 		"no header":         {"header=0&latitude=1&longitude=2", "53.444,-2.925,a\n", `# POINT(-2.925 53.444) 3="a"`},
 		"WKT":               {"id=n", "n,WKT,lat\n007,\"SRID=4326;LINESTRING(0 0, 1 1)\",0.5\n", `007 LINESTRING(0 0,1 1) n="007" lat=0.5`},
 		"WKT alone":         {"", "wkt\n\"LINESTRING(0 0, 1 1, 2 0)\"\n\"POINT(1 1)\"\n", "# LINESTRING(0 0,1 1,2 0)\n# POINT(1 1)"},
-		"totals": {"", "name,lat,lon\na,48,16\nb,49,17\nTotal,48.5,16.5\nTotal,145.5,49.5\n",
-			`# POINT(16 48) name="a"` + "\n" + `# POINT(17 49) name="b"` + "\n" + `# POINT(16.5 48.5) name="Total"`},
+		"totals": {"", "name,lat,lon\na,48,16\nb,49,17\nTotal,48.5,16.5\nTotal,145.5,49.5\nAverage,48.5,16.5\nAVG,-15.7,130\n",
+			`# POINT(16 48) name="a"` + "\n" + `# POINT(17 49) name="b"` + "\n" + `# POINT(16.5 48.5) name="Total"` + "\n" + `# POINT(130 -15.7) name="AVG"`},
+		"a zone among the units":            {"time=at", "lat,lon,at\ndeg,deg,Europe/Vienna\n1,2,2025-01-31 23:30\n", `# 2025-01-31T22:30:00Z POINT(2 1) at="2025-01-31 23:30"`},
+		"a column of offsets":               {"time=at&time=tz", "lat,lon,at,tz\n1,2,2025-01-31 23:30,+01:00\n", `# 2025-01-31T22:30:00Z POINT(2 1) at="2025-01-31 23:30" tz="+01:00"`},
+		"a zone that the times do not need": {"time=3", "lat,lon,local time,tz\n1,2,2025-01-31T23:30+01:00,60\n", `# 2025-01-31T22:30:00Z POINT(2 1) local time="2025-01-31T23:30+01:00" tz=60`},
 		"kinds of cell": {"", "x,y,zip,route,serial,open,country,n\n1,2,01234,14,9007199254740993,TRUE,NA,n/a\n3,4,12345,14A,5,false,DE,7\n",
 			`# POINT(1 2) zip="01234" route="14" serial="9007199254740993" open=true country="NA" n=null` + "\n" +
 				`# POINT(3 4) zip=12345 route="14A" serial=5 open=false country="DE" n=7`},
@@ -164,6 +167,10 @@ func TestBadFeaturesAreRefusedWithTheirPosition(t *testing.T) {
 		{"", "n,wkt\n1,SRID=3857;POINT(1 1)\n", "line 2, column 2 (wkt): the CRS is SRID=3857"},
 		{"time=t", "lat,lon,t\n1,1,01/02/2025\n", "dateOrder"},
 		{"time=t", "lat,lon,t\n1,1,2025-01-02\n1,1,\n", "line 3, column 3 (t): the time is missing"},
+		{"time=t", "lat,lon,t,timezone\n1,1,2025-01-31 23:30,\n1,1,2025-01-31 23:40,1\n", `line 3: the property "timezone" seems to give a time zone`},
+		{"time=t", pointWith(`"properties": {"t": "2025-01-31 23:30", "in": "Europe/Vienna"}`), `feature 1: the property "in" seems to give a time zone`},
+		{"time=t", "Time zone: GMT+1\nlat,lon,t\n1,1,2025-01-31 23:30\n", "line 1 speaks of a time zone"},
+		{"time=3", "lat,lon,local time\n1,1,2025-01-31 23:30\n", "local in the header does not tell the offset"},
 		{"time=at&timezone=Europe/Vienna", twoVans, `line 3: the clocks of Europe/Vienna showed "2025-10-26 02:30" twice`},
 	} {
 		if _, err := tryFeatures(t, c.parameters, c.body); fault.KindOf(err) != fault.Invalid || !strings.Contains(fmt.Sprint(err), c.want) {

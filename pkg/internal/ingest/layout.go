@@ -149,7 +149,7 @@ func (l *layout) findValues() error {
 	// A column with some text among its numbers is taken, so that the text is reported.
 	values := l.unused(func(c *sheet.Column) bool {
 		n := c.Numbers()
-		return slices.Contains(headedValue, c) || n.Count+n.Booleans >= max(n.Texts, 1) && !l.isEpoch(c)
+		return slices.Contains(headedValue, c) || n.Count+n.Booleans >= max(n.Texts, 1) && !l.isEpoch(c) && !zoneHeader.MatchString(c.Header)
 	})
 	if readings := slices.DeleteFunc(slices.Clone(values), l.numbersRows); len(readings) > 0 {
 		values = readings

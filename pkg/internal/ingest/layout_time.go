@@ -4,7 +4,6 @@ import (
 	"iter"
 	"regexp"
 	"strings"
-	"time"
 
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/ingest/column"
@@ -14,7 +13,6 @@ import (
 var (
 	plainTimeHeader = regexp.MustCompile(`(?i)^(time|timestamp|_time|date ?time|ts)$`)
 	clockHeader     = regexp.MustCompile(`(?i)^(time|hh:?mm|uhrzeit|zeit|tijd)$`)
-	zoneHeader      = regexp.MustCompile(`(?i)^(tz|tz_cd|time[ _]?zone|utc[ _]?offset)$`)
 	halfDay         = regexp.MustCompile(`(?i)^ *[ap]\.?m\.? *$`)
 
 	// The headers of a time that is kept as a number in each of several columns.
@@ -41,9 +39,7 @@ func (l *layout) findTime(hasPrecision bool) (err error) {
 		}
 	}
 	l.time = append(l.time, l.unused(func(c *sheet.Column) bool { return halfDay.MatchString(firstCell(c)) })...)
-	l.time = append(l.time, l.unused(func(c *sheet.Column) bool {
-		return zoneHeader.MatchString(c.Header) && column.KindOf("12:00 "+firstCell(c)) == column.TimeOfDay
-	})...)
+	l.findOffset()
 	return nil
 }
 
@@ -96,7 +92,7 @@ func (l *layout) findClock() error {
 	clocks := l.headed(clockHeader)
 	if clocks == nil {
 		clocks = l.unused(func(c *sheet.Column) bool {
-			return l.kind(c) == column.TimeOfDay || l.kind(c) == column.Text && clockParts[0].MatchString(c.Header)
+			return l.kind(c) == column.TimeOfDay && !givesZone(c.Header, firstCell(c)) || l.kind(c) == column.Text && clockParts[0].MatchString(c.Header)
 		})
 	}
 	if len(clocks) > 1 {
@@ -107,20 +103,6 @@ func (l *layout) findClock() error {
 		clocks = l.findParts(clockParts)
 	}
 	l.time = append(l.time, clocks...)
-	return nil
-}
-
-// checkUTC refuses to take times without an offset for UTC when another column speaks against that.
-func (l *layout) checkUTC(times []int64) error {
-	if c := first(l.headed(zoneHeader)); c != nil {
-		return fault.Invalid.Errorf("%s gives a zone that cannot be read with the time; add timezone, such as timezone=Europe/Vienna", c)
-	}
-	for _, c := range l.unused(l.isEpoch) {
-		const smallestOffset = int64(30 * time.Minute)
-		if epoch, err := column.Epoch(strings.TrimSpace(firstCell(c)), ""); err == nil && max(epoch-times[0], times[0]-epoch) >= smallestOffset {
-			return l.Errorf(0, c, "this differs from the time in %s, read as UTC; add timezone, or time=%s", l.time[0], l.Name(c))
-		}
-	}
 	return nil
 }
 
@@ -170,7 +152,7 @@ func (l *layout) timePunctuation() (before, after []string) {
 	for i := 1; i < len(l.time); i++ {
 		before[i] = " "
 		switch c := l.time[i]; {
-		case l.kind(c) != column.Number:
+		case l.kind(c) != column.Number, zoneHeader.MatchString(c.Header):
 		case after[i-1] != "" || before[i-1] == ":":
 			before[i], after[i-1] = ":", ""
 		case clockParts[0].MatchString(c.Header) && len(strings.TrimSpace(firstCell(c))) <= 2:

@@ -21,8 +21,9 @@ type notes struct {
 	units  []sheet.Row // below it
 }
 
-func (h *head) notes(header, first int) (n notes) {
-	for _, row := range h.rows {
+// notesIn takes the lines of the header, 0 if there is none, and of the first row of data.
+func notesIn(rows []sheet.Row, header, first int) (n notes) {
+	for _, row := range rows {
 		if row.Line < header || header == 0 && row.Line < first {
 			n.titles = append(n.titles, row)
 		} else if header < row.Line && row.Line < first {
@@ -44,9 +45,9 @@ func (n notes) about(c *sheet.Column) string {
 // zone returns the zone that the time columns state, or nil. It fails if the
 // file speaks of a zone without settling it, so that UTC would be a guess.
 func (n notes) zone(columns []*sheet.Column) (*time.Location, error) {
-	for _, c := range columns {
-		if zoneHeader.MatchString(c.Header) {
-			continue
+	for i, c := range columns {
+		if i > 0 && zoneHeader.MatchString(c.Header) {
+			continue // its header, such as utc_offset, names no zone
 		}
 		if zone, err := column.ZoneIn(n.about(c)); err != nil {
 			return nil, fault.Invalid.Errorf("%s: %w", c, err)

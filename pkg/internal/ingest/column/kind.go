@@ -53,6 +53,13 @@ func IsMidnight(cell string) bool {
 	return ok && s.count > 0 && s.clock == 0 && !s.hasOffset
 }
 
+// IsOffsetFor reports whether a cell, such as +01:00 or CET, gives a time of day the zone that it lacks.
+func IsOffsetFor(cell, time string) bool {
+	alone, ok := scanStamp(strings.TrimSpace(time))
+	joined, joins := scanStamp(strings.TrimSpace(time) + " " + strings.TrimSpace(cell))
+	return ok && alone.hasClock && !alone.hasOffset && joins && (joined.hasOffset || joined.zoneName != "")
+}
+
 // IsNumber reports whether a cell of this kind can be read as a number.
 func (k Kind) IsNumber() bool { return k == Number || k == EpochNumber }
 

@@ -19,6 +19,7 @@ type stamp struct {
 	halfDay  bool          // it has AM or PM
 
 	hasOffset bool
+	afterUTC  bool // a number may follow, as in GMT+0100
 	offset    time.Duration
 	zoneName  string // an abbreviation that gives no offset, such as IST
 }
@@ -133,9 +134,8 @@ func (s *stamp) numericOffset(text string) (rest string, ok bool) {
 	default:
 		hours, rest = atoi(rest[:n]), rest[n:]
 	}
-	// Only UTC or GMT may have come before, as in GMT+0100.
-	ok = s.offset == 0 && hours <= 14 && minutes < 60
-	s.hasOffset, s.offset = true, time.Duration(hours)*time.Hour+time.Duration(minutes)*time.Minute
+	ok = (!s.hasOffset || s.afterUTC) && hours <= 14 && minutes < 60
+	s.hasOffset, s.afterUTC, s.offset = true, false, time.Duration(hours)*time.Hour+time.Duration(minutes)*time.Minute
 	if sign == '-' {
 		s.offset = -s.offset
 	}
@@ -190,6 +190,7 @@ func (s *stamp) namedOffset(word string) bool {
 	case s.hasOffset: // +0100 CET
 	case known:
 		s.hasOffset, s.offset = true, time.Duration(hours)*time.Hour
+		s.afterUTC = strings.EqualFold(word, "UTC") || strings.EqualFold(word, "GMT")
 	default:
 		s.zoneName = word
 	}
