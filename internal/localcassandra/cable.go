@@ -15,6 +15,8 @@ type Cable struct {
 	Breaks  atomic.Int32
 	// Linger, if set, holds up the closing of a broken connection until it is closed itself.
 	Linger <-chan struct{}
+	// Meanwhile, if set, runs once the server has answered, before the driver hears of the break.
+	Meanwhile func()
 }
 
 // DialContext implements gocql.Dialer.
@@ -41,10 +43,13 @@ func (c *cableConn) Write(request []byte) (int, error) {
 
 func (c *cableConn) Read(answer []byte) (int, error) {
 	count, err := c.Conn.Read(answer)
-	if c.broken.Load() {
-		return 0, io.EOF
+	if !c.broken.Load() {
+		return count, err
 	}
-	return count, err
+	if c.cable.Meanwhile != nil {
+		c.cable.Meanwhile()
+	}
+	return 0, io.EOF
 }
 
 func (c *cableConn) Close() error {
