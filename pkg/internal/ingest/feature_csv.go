@@ -137,6 +137,11 @@ func (t *featureTable) findColumns(p *featureParams) (err error) {
 	if t.visibility, err = findGiven(t.Table, "visibility", p.visibility); err != nil {
 		return err
 	}
+	for _, c := range []*sheet.Column{t.id, t.visibility} {
+		if c != nil {
+			c.Names = true
+		}
+	}
 	if t.time, err = (&layout{Table: t.Table}).findAll("time", p.Time); err != nil {
 		return err
 	}

@@ -31,7 +31,7 @@ func (t *featureTable) findProperties(decimal column.Mark) error {
 		if twin := named[p.name]; twin != nil {
 			return fmt.Errorf("%s and %s have the same header; rename one", twin, c)
 		}
-		if named[p.name] = c; n.Count > n.Texts && c != t.visibility && c != t.id {
+		if named[p.name] = c; n.Count > n.Texts && !c.Names {
 			format, err := t.NumberFormat(c, decimal)
 			if err != nil && t.mark == 0 {
 				return err

@@ -55,6 +55,7 @@ func fuzzBodies(f *testing.F, format string, seedFiles ...string) {
 
 func FuzzExport(f *testing.F) {
 	f.Add("=1+1", int64(1738366200000), 1.234)
+	f.Add("1,5", int64(1738366200000), 1.234)
 	f.Fuzz(func(t *testing.T, name string, millis int64, value float64) {
 		storable := strings.TrimSpace(name) != "" && len(name) <= maxName && utf8.ValidString(name) && !strings.ContainsAny(name, "\x00\uFFFD")
 		if !storable || math.IsNaN(value) || math.IsInf(value, 0) {

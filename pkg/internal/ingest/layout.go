@@ -51,6 +51,9 @@ func newLayout(table *sheet.Table, n notes, p *params) (l *layout, err error) {
 			return nil, err
 		}
 	}
+	for _, c := range l.series {
+		c.Names = true
+	}
 	if len(l.time)+len(l.values)+len(l.series)+len(l.unused(anyColumn)) > len(l.Columns) {
 		return nil, fault.Invalid.Errorf("time, value and series must name different columns")
 	}

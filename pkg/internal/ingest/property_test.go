@@ -167,7 +167,7 @@ func TestAnExportComesBackUnchanged(t *testing.T) {
 		for range 1 + random.IntN(3) {
 			s := Series{}
 			for strings.TrimSpace(s.Name) == "" || random.IntN(2) == 0 {
-				s.Name += pick(random, "a", "=", "'", `"`, ",", ";", "\t", "|", " ", "\n", "\r", "#", "-", "1", "1.5", "Total", "time", "2025-01-31", "ü", "null", "sep=", "\uFEFF", "PM")
+				s.Name += pick(random, "a", "=", "'", `"`, ",", ";", "\t", "|", " ", "\n", "\r", "#", "-", "1", "1.5", "1,5", "Total", "time", "2025-01-31", "ü", "null", "sep=", "\uFEFF", "PM")
 			}
 			when := random.Int64N(4e12) - 1e12
 			for range 1 + random.IntN(4) {

@@ -43,8 +43,8 @@ func (t *Table) shownMarks() column.Mark {
 	if t.marks == nil {
 		t.marks = new(column.Mark)
 		for i := range t.Columns {
-			if numbers := t.Columns[i].Numbers(); numbers.Texts == 0 {
-				*t.marks |= numbers.Shown
+			if c := &t.Columns[i]; !c.Names && c.Numbers().Texts == 0 {
+				*t.marks |= c.Numbers().Shown
 			}
 		}
 	}

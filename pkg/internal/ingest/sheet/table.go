@@ -31,6 +31,8 @@ type Table struct {
 type Column struct {
 	Number int    // from 1
 	Header string // on one line; empty if there is none
+	// Names says that the cells are names. Room 2.1 tells nothing of how the table spells numbers.
+	Names bool
 	// Each cell is ended by a NUL. A string apiece would take many times the body's size.
 	cells   string
 	numbers *column.Numbers // once needed
