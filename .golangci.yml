@@ -58,7 +58,7 @@ linters:
           files: ["**/pkg/internal/**", "!**/pkg/internal/plugin/**", "!$test"]
           deny:
             - { pkg: zerorow/pkg/internal/plugin, desc: only main uses the Grafana edge }
-            - { pkg: zerorow/pkg/internal/query, desc: only the Grafana edge uses the query engine }
+            - { pkg: zerorow/pkg/internal/engine, desc: only the Grafana edge uses the engine }
         pure:
           files:
             - "**/pkg/internal/{bucket,fault,formula,ingest,loose,series,visibility}/**"

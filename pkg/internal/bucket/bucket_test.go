@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/series"
 )
 
@@ -21,7 +22,7 @@ func at(t *testing.T, text string) int64 {
 }
 
 func plan(every, zone, origin, encoding string, r series.Range) (string, error) {
-	scheme, err := ParseScheme(every, zone, origin)
+	scheme, err := calendar.ParseScheme(every, zone, origin)
 	if err != nil {
 		return "", err
 	}
@@ -29,7 +30,7 @@ func plan(every, zone, origin, encoding string, r series.Range) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	buckets, err := scheme.Plan(r, 100, e)
+	buckets, err := Plan(scheme, r, 100, e)
 	keys := make([]string, len(buckets))
 	for i, b := range buckets {
 		keys[i] = fmt.Sprint(b.Key[0])
@@ -100,11 +101,11 @@ func TestPeriodsTileTime(t *testing.T) {
 	sizes := []string{"10m", "1h", "90m", "6h", "1d", "7d", "1mo", "1y"}
 	zones := []string{"", "Europe/Berlin", "America/Havana", "America/St_Johns", "Australia/Lord_Howe", "Asia/Kathmandu"}
 	for range 2000 {
-		s, err := ParseScheme(sizes[random.IntN(len(sizes))], zones[random.IntN(len(zones))], "")
+		s, err := calendar.ParseScheme(sizes[random.IntN(len(sizes))], zones[random.IntN(len(zones))], "")
 		if err != nil {
 			t.Fatal(err)
 		}
-		around := time.Unix(random.Int64N(6e9)-2e9, 0).In(s.zone)
+		around := time.Unix(random.Int64N(6e9)-2e9, 0).In(s.Zone())
 		if _, change := around.ZoneBounds(); !change.IsZero() {
 			around = change
 		}
@@ -114,22 +115,22 @@ func TestPeriodsTileTime(t *testing.T) {
 		forward, backward := slices.Collect(s.Forward(r)), slices.Collect(s.Backward(r))
 		slices.Reverse(backward)
 		if !slices.Equal(forward, backward) || !forward[0].Contains(r.From) || !forward[len(forward)-1].Contains(r.To-1) {
-			t.Fatalf("%s in %s around %s:\n%v\n%v", s, s.zone, around, forward, backward)
+			t.Fatalf("%s in %s around %s:\n%v\n%v", s, s.Zone(), around, forward, backward)
 		}
 		for i, p := range forward {
 			if s.At(p.From+random.Int64N(p.To-p.From)) != p || i > 0 && forward[i-1].To != p.From {
-				t.Fatalf("%s in %s: %v is not one period after the last", s, s.zone, p)
+				t.Fatalf("%s in %s: %v is not one period after the last", s, s.Zone(), p)
 			}
 		}
-		if miss := s.Count(r) - int64(len(forward)); miss < -2 || miss > 2 || miss != 0 && s.zone == time.UTC {
-			t.Fatalf("%s in %s around %s: counted %d of %d", s, s.zone, around, s.Count(r), len(forward))
+		if miss := s.Count(r) - int64(len(forward)); miss < -2 || miss > 2 || miss != 0 && s.Zone() == time.UTC {
+			t.Fatalf("%s in %s around %s: counted %d of %d", s, s.Zone(), around, s.Count(r), len(forward))
 		}
 	}
 }
 
 func TestDateKeysAgreeWithSchemes(t *testing.T) {
 	for _, instant := range []int64{series.MinTime, -1, 0, at(t, "2024-02-29T23:59"), series.MaxTime - 1} {
-		if KeyRange(MonthKey(instant)) != Monthly.At(instant).Range || KeyRange(DayKey(instant)) != Daily.At(instant).Range {
+		if KeyRange(MonthKey(instant)) != calendar.Monthly.At(instant).Range || KeyRange(DayKey(instant)) != calendar.Daily.At(instant).Range {
 			t.Errorf("keys %d and %d do not stand for the periods of %d", MonthKey(instant), DayKey(instant), instant)
 		}
 	}

@@ -1,3 +1,5 @@
+// Package bucket turns a time range into the partition keys that hold it, and
+// spells a calendar's periods as a column's values. It does no I/O.
 package bucket
 
 import (
@@ -5,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/series"
 )
@@ -58,7 +61,7 @@ func (e Encoding) String() string { return e.text }
 
 // Key spells a period: as a time.Time in the scheme's zone for Native, so that
 // its Date is the local one; as a string for Patterned; and else as an int64.
-func (e Encoding) Key(p Period) any {
+func (e Encoding) Key(p calendar.Period) any {
 	switch e.Form {
 	case Native:
 		return p.Start
@@ -83,14 +86,14 @@ type Bucket struct {
 // Plan lists the buckets that r touches, oldest first, and refuses to visit more
 // than limit periods. A key that does not name the year, or that names a
 // repeated hour, comes up once for each stretch of time that it holds.
-func (s Scheme) Plan(r series.Range, limit int, encodings ...Encoding) ([]Bucket, error) {
+func Plan(s calendar.Scheme, r series.Range, limit int, encodings ...Encoding) ([]Bucket, error) {
 	for _, e := range encodings {
 		if e.Form == Added {
 			return nil, fault.Invalid.Errorf("%s adds to a time and cannot name a bucket: use %s", e, e.text[1:])
 		}
 		// Numbered weeks start on Mondays whatever the origin, and a new year can cut one in two.
-		if e.Pattern.Has(Week) && !s.withinDay() {
-			s = Daily.In(s.zone)
+		if e.Pattern.Has(Week) && !s.WithinDay() {
+			s = calendar.Daily.In(s.Zone())
 		}
 	}
 	count := s.Count(r)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/report"
 )
 
 // Browsing reads system_schema itself: gocql's KeyspaceMetadata is cached, and
@@ -67,7 +68,7 @@ func (c *Client) Columns(ctx context.Context, keyspace, table string) ([]Column,
 	var columns []Column
 	var column Column
 	var kind, order string
-	err := c.Each(Untraced(ctx), Bind("SELECT column_name, type, kind, position, clustering_order FROM system_schema.columns"+
+	err := c.Each(report.Without(ctx), Bind("SELECT column_name, type, kind, position, clustering_order FROM system_schema.columns"+
 		" WHERE keyspace_name = ? AND table_name = ?", keyspace, table), func() error {
 		column.Kind, column.Descending = ColumnKind(kind), order == "desc"
 		columns = append(columns, column)
@@ -98,7 +99,7 @@ func (c *Client) requireKeyspace(ctx context.Context, keyspace string) error {
 func (c *Client) names(ctx context.Context, s Statement) ([]string, error) {
 	names := []string{}
 	var name string
-	err := c.Each(Untraced(ctx), s, func() error {
+	err := c.Each(report.Without(ctx), s, func() error {
 		names = append(names, name)
 		return nil
 	}, &name)

@@ -8,6 +8,7 @@ import (
 	"github.com/gocql/gocql"
 
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/report"
 )
 
 const (
@@ -62,7 +63,7 @@ func (c *Client) Pages(ctx context.Context, s Statement) iter.Seq2[*Page, error]
 				continue
 			}
 			if !IsTooManyKeys(err) {
-				TraceOf(ctx).statement(part, max(count, s.Partitions))
+				reportStatement(ctx, part, max(count, s.Partitions))
 			}
 			if err != nil {
 				yield(nil, err)
@@ -109,7 +110,7 @@ func (c *Client) fetch(ctx context.Context, s Statement, state []byte) (*Page, e
 		return nil, err
 	}
 	page.next = page.rows.PageState()
-	trace := TraceOf(ctx)
+	trace := report.From(ctx)
 	for _, warning := range page.rows.Warnings() {
 		trace.Warn("Cassandra warns: " + warning)
 	}
@@ -155,7 +156,7 @@ type Server struct {
 
 // Server asks a node who it is.
 func (c *Client) Server(ctx context.Context) (Server, error) {
-	ctx = Untraced(ctx)
+	ctx = report.Without(ctx)
 	var server Server
 	found, err := c.First(ctx, Bind("SELECT release_version, data_center FROM system.local"), &server.Version, &server.Datacenter)
 	if err != nil {
@@ -167,4 +168,12 @@ func (c *Client) Server(ctx context.Context) (Server, error) {
 	hasPeer, err := c.First(ctx, Bind("SELECT peer FROM system.peers LIMIT 1"), nil)
 	server.Alone = !hasPeer
 	return server, err
+}
+
+func reportStatement(ctx context.Context, s Statement, partitions int) {
+	collector := report.From(ctx)
+	collector.Show(s)
+	if !s.Tentative {
+		collector.AddPartitions(partitions)
+	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/report"
 )
 
 // ByFirstColumn reads a statement whose first column names the series, as those
@@ -99,7 +100,7 @@ func (n *namedTables) add() error {
 	return nil
 }
 
-func (n *namedTables) finish(trace *cassandra.Trace) Result {
+func (n *namedTables) finish(trace *report.Collector) Result {
 	var result Result
 	for _, name := range slices.Sorted(maps.Keys(n.byName)) {
 		t := n.byName[name]

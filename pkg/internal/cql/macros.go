@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"zerorow/pkg/internal/bucket"
+	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
 )
@@ -130,7 +131,7 @@ func (e *expansion) writeBuckets(args []tokens, p place) error {
 }
 
 func (e *expansion) bucketKeys(every, encodingName, timezone, origin string) ([]any, error) {
-	scheme, err := bucket.ParseScheme(every, timezone, origin)
+	scheme, err := calendar.ParseScheme(every, timezone, origin)
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +139,7 @@ func (e *expansion) bucketKeys(every, encodingName, timezone, origin string) ([]
 	if err != nil {
 		return nil, err
 	}
-	buckets, err := scheme.Plan(e.Range, maxValues, encoding)
+	buckets, err := bucket.Plan(scheme, e.Range, maxValues, encoding)
 	var keys []any
 	seen := map[bucketKey]bool{} // a pattern such as MM comes round again
 	for _, b := range buckets {

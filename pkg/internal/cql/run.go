@@ -13,6 +13,7 @@ import (
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
 
@@ -44,13 +45,13 @@ type collector interface {
 	start(row *cassandra.Row) error
 	// add takes the row last scanned. It returns errFull to end the read.
 	add() error
-	finish(trace *cassandra.Trace) Result
+	finish(trace *report.Collector) Result
 }
 
 var errFull = errors.New("the result is full")
 
 func (s *Select) run(ctx context.Context, client *cassandra.Client, c collector) (Result, error) {
-	trace := cassandra.TraceOf(ctx)
+	trace := report.From(ctx)
 	for _, note := range s.notes {
 		trace.Note(note)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
 
@@ -107,7 +108,7 @@ func textsOf(row *cassandra.Row, columns []int) series.Labels {
 	return texts
 }
 
-func (s *grouping) finish(trace *cassandra.Trace) Result {
+func (s *grouping) finish(trace *report.Collector) Result {
 	for _, g := range s.groups {
 		for _, points := range g.points {
 			slices.SortStableFunc(points, byTime)
@@ -132,7 +133,7 @@ func (s *grouping) labelsOf(g *group, value int) series.Labels {
 }
 
 // Read implements series.Source.
-func (s *grouping) Read(_ context.Context, _ series.Range, open func(series.Labels) (series.Sink, error)) error {
+func (s *grouping) Read(_ context.Context, _ series.Range, open func(series.Labels) (series.Reader, error)) error {
 	const batchSize = 4096
 	var batch series.Batch
 	for _, g := range s.groups {

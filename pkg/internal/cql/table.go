@@ -9,6 +9,7 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 
 	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/report"
 )
 
 const (
@@ -52,7 +53,7 @@ func (t *table) start(row *cassandra.Row) error {
 
 func (t *table) add() error { return t.fields.add(t.row, &t.room) }
 
-func (t *table) finish(trace *cassandra.Trace) Result {
+func (t *table) finish(trace *report.Collector) Result {
 	return Result{Tables: []Table{{Fields: t.fields.finish(trace)}}}
 }
 
@@ -77,7 +78,7 @@ func (all fields) add(row *cassandra.Row, room *room) error {
 	return nil
 }
 
-func (all fields) finish(trace *cassandra.Trace) []*data.Field {
+func (all fields) finish(trace *report.Collector) []*data.Field {
 	finished := make([]*data.Field, len(all))
 	for i, field := range all {
 		if finished[i] = field.Field; field.Caveat != "" {
@@ -130,7 +131,7 @@ func (l *list) add() error {
 	return nil
 }
 
-func (l *list) finish(*cassandra.Trace) Result {
+func (l *list) finish(*report.Collector) Result {
 	var values, texts []string
 	for _, c := range slices.SortedFunc(maps.Values(l.choices), compareChoices) {
 		values, texts = append(values, c.value), append(texts, c.text)

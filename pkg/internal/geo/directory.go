@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
 
@@ -47,7 +48,7 @@ func (s *Store) addEntries(ctx context.Context, layer *Layer, entries map[entry]
 func (s *Store) eachEntry(ctx context.Context, layer *Layer, clause string, args []any, visit func(entry) error) error {
 	cql := "SELECT time_bin, high_cell, visibility, shapes, size_bits FROM " + s.keyspace.Qualify(directoryTable.Name) + " WHERE layer_table = ?" + clause
 	var e entry
-	return s.client.Each(cassandra.Untraced(ctx), cassandra.Bind(cql, append([]any{layer.Table}, args...)...),
+	return s.client.Each(report.Without(ctx), cassandra.Bind(cql, append([]any{layer.Table}, args...)...),
 		func() error { return visit(e) }, &e.bin, &e.high, &e.visibility, &e.shapes, &e.sizeBits)
 }
 

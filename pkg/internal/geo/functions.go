@@ -9,6 +9,7 @@ import (
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/report"
 )
 
 // A function's name has its version, so that releases can share a cluster.
@@ -114,7 +115,7 @@ func (s *Store) Fold(ctx context.Context, caller Caller, layer *Layer, q Query, 
 		return nil, nil
 	}
 
-	trace := cassandra.TraceOf(ctx)
+	trace := report.From(ctx)
 	trace.Plan("Plan: a server function folds the rows of each partition")
 	from, to := p.times.Millis()
 	selectors := s.keyspace.Qualify(foldAggregate) + "(visibility, " + column + ", time, ?, ?, lon, lat, ?)"

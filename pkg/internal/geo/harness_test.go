@@ -13,6 +13,7 @@ import (
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/geo/feature"
 	"zerorow/pkg/internal/geo/shape"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/schema"
 	"zerorow/pkg/internal/visibility"
 )
@@ -98,9 +99,9 @@ func where(t *testing.T, bbox, filter string) Query {
 }
 
 // find returns the sorted ids that a query visits, and what the inspector would show.
-func find(t *testing.T, s *Store, caller Caller, layer string, q Query) ([]string, cassandra.Report) {
+func find(t *testing.T, s *Store, caller Caller, layer string, q Query) ([]string, report.Report) {
 	t.Helper()
-	ctx, trace := cassandra.WithTrace(context.Background())
+	ctx, trace := report.Start(context.Background())
 	var ids []string
 	err := s.Read(ctx, caller, must(s.Layer(ctx, layer))(t), q, func(f *feature.Feature) error {
 		ids = append(ids, f.ID)

@@ -11,6 +11,7 @@ import (
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/report"
 )
 
 // Layers returns every layer, by name.
@@ -43,7 +44,7 @@ func (s *Store) readLayers(ctx context.Context, where string, args ...any) ([]*L
 	var layers []*Layer
 	var name, definition string
 	statement := cassandra.Bind("SELECT name, definition FROM "+s.keyspace.Qualify(layersTable.Name)+where, args...)
-	err := s.client.Each(cassandra.Untraced(ctx), statement, func() error {
+	err := s.client.Each(report.Without(ctx), statement, func() error {
 		layer := &Layer{stored: definition}
 		if err := json.Unmarshal([]byte(definition), layer); err != nil {
 			return fault.Conflict.Errorf("the definition of layer %q is damaged: %w", name, err)

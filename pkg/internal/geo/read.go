@@ -14,6 +14,7 @@ import (
 	"zerorow/pkg/internal/geo/cql2"
 	"zerorow/pkg/internal/geo/feature"
 	"zerorow/pkg/internal/geo/shape"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
 
@@ -53,7 +54,7 @@ func (s *Store) Read(ctx context.Context, caller Caller, layer *Layer, q Query, 
 	}
 	q.Times = p.times
 	r := &reader{store: s, caller: caller, plan: p, query: q, visit: visit, seed: maphash.MakeSeed(), seen: map[uint64]struct{}{}, unmet: slices.Clone(q.Filter.Names())}
-	trace := cassandra.TraceOf(ctx)
+	trace := report.From(ctx)
 	trace.Plan(p.String())
 	if err := r.readAll(ctx, trace); err != nil {
 		return err
@@ -85,7 +86,7 @@ type reader struct {
 
 // readAll lets Cassandra help as far as it can. An index may still be building, and a
 // function may be gone or too slow, so after a failure it reads again without them.
-func (r *reader) readAll(ctx context.Context, trace *cassandra.Trace) error {
+func (r *reader) readAll(ctx context.Context, trace *report.Collector) error {
 	p := r.plan
 	indexed, selectors, args := p.layer.indexTerms(p.hints.Comparisons), plainSelectors, []any(nil)
 	if !indexed.empty() {
@@ -130,7 +131,7 @@ func (r *reader) takePage(ctx context.Context, page *cassandra.Page) error {
 	var id, label string
 	var blob []byte
 	visible := 0
-	defer func() { cassandra.TraceOf(ctx).AddRows(visible) }()
+	defer func() { report.From(ctx).AddRows(visible) }()
 	for ; page.Scan(&id, &label, &blob); blob = nil {
 		if !r.caller.Clearance.Allows(label) {
 			continue

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"zerorow/internal/localcassandra"
-	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/geo/feature"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
 
@@ -140,14 +140,14 @@ func TestEveryPlanAgreesWithACheckOfEveryFeature(t *testing.T) {
 				q, described := w.query()
 				caller := pick(w, admin, operator, stranger)
 				want, speeds := checkEach(features, caller, q)
-				got, report := find(t, s, caller, c.name, q)
-				if !slices.Equal(got, want) || strings.Contains(report.CQL, "That failed") {
-					t.Fatalf("%s:\nfound %q\nwant  %q\n%s", described, got, want, report.CQL)
+				got, done := find(t, s, caller, c.name, q)
+				if !slices.Equal(got, want) || strings.Contains(done.CQL, "That failed") {
+					t.Fatalf("%s:\nfound %q\nwant  %q\n%s", described, got, want, done.CQL)
 				}
 				if len(want) > 0 {
-					used(report.CQL)
+					used(done.CQL)
 				}
-				ctx, trace := cassandra.WithTrace(t.Context())
+				ctx, trace := report.Start(t.Context())
 				if folded := must(s.Fold(ctx, caller, layer, q, "speed"))(t); folded != nil {
 					counted := must(s.Fold(ctx, caller, layer, q, ""))(t)
 					if *folded != speeds || counted.Count != float64(len(want)) {

@@ -4,7 +4,6 @@ package plugin
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"github.com/grafana/grafana-plugin-sdk-go/backend"
@@ -12,10 +11,8 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/backend/resource/httpadapter"
 
 	"zerorow/pkg/internal/cassandra"
-	"zerorow/pkg/internal/geo"
-	"zerorow/pkg/internal/query"
+	"zerorow/pkg/internal/engine"
 	"zerorow/pkg/internal/schema"
-	"zerorow/pkg/internal/store"
 )
 
 // DataSource is one data source with one version of its settings.
@@ -28,7 +25,7 @@ type DataSource struct {
 	meter     meter
 
 	keyspace *schema.Keyspace
-	engine   *query.Engine
+	engine   *engine.Engine
 	// Requests hold this for reading, so that Dispose waits for them.
 	inUse sync.RWMutex
 }
@@ -55,17 +52,11 @@ func (d *DataSource) configure(ctx context.Context, instance backend.DataSourceI
 	}
 	s := &d.settings
 	client := cassandra.NewClient(s.connection)
-	d.keyspace = schema.New(client, s.storeKeyspace, s.replication, slices.Concat(store.Tables, geo.Tables))
-	d.engine = &query.Engine{
+	d.engine = &engine.Engine{
 		Client: client, Scope: s.scope,
 		MaxRows: s.maxRows, MaxSeries: s.maxSeries,
 	}
-	if s.layout == mostLayout {
-		d.engine.Store = store.NewMOST(client, d.keyspace, s.layoutZone)
-	} else {
-		d.engine.Store = store.New(client, d.keyspace, s.packAfter)
-		d.engine.Features = geo.New(client, d.keyspace)
-	}
+	d.openStore(client)
 	backlogs.stores.Store(d.engine.Store, instance.UID)
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/backend"
 	"golang.org/x/sync/errgroup"
 
-	"zerorow/pkg/internal/query"
+	"zerorow/pkg/internal/engine"
 )
 
 const queriesSideBySide = 8
@@ -18,7 +18,7 @@ const queriesSideBySide = 8
 func (d *DataSource) QueryData(ctx context.Context, request *backend.QueryDataRequest) (*backend.QueryDataResponse, error) {
 	// GetHTTPHeader does not find this one.
 	alert, _ := strconv.ParseBool(request.Headers["FromAlert"])
-	common := query.Request{Clearance: d.settings.access.clearance(request.PluginContext.User), Now: time.Now(), Alert: alert}
+	common := engine.Request{Clearance: d.settings.access.clearance(request.PluginContext.User), Now: time.Now(), Alert: alert}
 
 	answers := make([]backend.DataResponse, len(request.Queries))
 	var group errgroup.Group
@@ -38,9 +38,9 @@ func (d *DataSource) QueryData(ctx context.Context, request *backend.QueryDataRe
 	return response, err
 }
 
-func (d *DataSource) answer(ctx context.Context, request query.Request) backend.DataResponse {
+func (d *DataSource) answer(ctx context.Context, request engine.Request) backend.DataResponse {
 	ctx, measured := d.meter.start(ctx)
-	var answer query.Answer
+	var answer engine.Answer
 	failed := d.use(ctx, func() (err error) {
 		ctx, cancel := context.WithTimeout(ctx, d.settings.connection.Timeout)
 		defer cancel()

@@ -34,8 +34,8 @@ func TestAbsentAndClearedSettingsTakeTheirDefaults(t *testing.T) {
 	defaults := settings{
 		connection: cassandra.Config{Hosts: []string{"db"}, Consistency: gocql.LocalQuorum, DiscoverHosts: true, Timeout: 30 * time.Second},
 		scope:      cassandra.Scope{Store: "zerorow"}, maxRows: 1_000_000, maxSeries: 2000,
-		storeKeyspace: "zerorow", layout: "shared", layoutZone: time.UTC, packAfter: time.Minute,
-		access: access{WriteRole: "Editor", DeleteRole: "Admin"},
+		storeSettings: storeSettings{storeKeyspace: "zerorow", layout: "shared", layoutZone: time.UTC, packAfter: time.Minute},
+		access:        access{WriteRole: "Editor", DeleteRole: "Admin"},
 	}
 	empty, null := object{}, object{}
 	for name := range strings.FieldsSeq(`user allowedAuthenticators consistency localDatacenter discoverHosts tls tlsSkipVerify serverName
@@ -55,8 +55,8 @@ func TestSettingsMeanTheSameHoweverProvisioningSpellsThem(t *testing.T) {
 			TLS: &tls.Config{InsecureSkipVerify: true, ServerName: "db.example"}, Timeout: 90 * time.Second, AllowWrites: true,
 		},
 		scope: cassandra.Scope{Default: "2024", Allowed: []string{"2024", "plant"}, Store: "store"}, maxRows: 500, maxSeries: 7,
-		storeKeyspace: "store", layout: "shared", layoutZone: time.UTC, replication: map[string]int{"1": 3}, packAfter: series.Forever,
-		access: access{AllowWrites: true, WriteRole: "Editor", DeleteRole: "Admin"},
+		storeSettings: storeSettings{storeKeyspace: "store", layout: "shared", layoutZone: time.UTC, replication: map[string]int{"1": 3}, packAfter: series.Forever},
+		access:        access{AllowWrites: true, WriteRole: "Editor", DeleteRole: "Admin"},
 	}
 	for _, jsonData := range []string{
 		`{"user": "1234", "consistency": "QUORUM", "localDatacenter": "1", "discoverHosts": false, "tls": true, "tlsSkipVerify": true,

@@ -12,7 +12,7 @@ import (
 	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/trace"
 
-	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/store"
 )
 
@@ -60,7 +60,7 @@ func (m meter) start(ctx context.Context) (context.Context, measurement) {
 	return ctx, measurement{m.uid, time.Now(), span}
 }
 
-func (m measurement) read(report cassandra.Report) {
+func (m measurement) read(report report.Report) {
 	partitionsRead.WithLabelValues(m.uid).Add(float64(report.Partitions))
 	rowsRead.WithLabelValues(m.uid).Add(float64(report.Rows))
 	packsRead.WithLabelValues(m.uid).Add(float64(report.Packs))

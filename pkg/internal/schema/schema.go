@@ -16,6 +16,7 @@ import (
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/report"
 )
 
 // Version is the format of the tables that this release creates and reads.
@@ -90,7 +91,7 @@ func (k *Keyspace) State(ctx context.Context) (State, error) {
 }
 
 func (k *Keyspace) keyspaceExists(ctx context.Context) (bool, error) {
-	return k.client.First(cassandra.Untraced(ctx),
+	return k.client.First(report.Without(ctx),
 		cassandra.Bind("SELECT keyspace_name FROM system_schema.keyspaces WHERE keyspace_name = ?", k.name), nil)
 }
 
@@ -98,7 +99,7 @@ func (k *Keyspace) keyspaceExists(ctx context.Context) (bool, error) {
 func (k *Keyspace) absent(ctx context.Context, tables []Table) ([]Table, error) {
 	comments := map[string]string{}
 	var name, comment string
-	err := k.client.Each(cassandra.Untraced(ctx),
+	err := k.client.Each(report.Without(ctx),
 		cassandra.Bind("SELECT table_name, comment FROM system_schema.tables WHERE keyspace_name = ?", k.name),
 		func() error { comments[name] = comment; return nil }, &name, &comment)
 	if err != nil {

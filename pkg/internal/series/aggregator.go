@@ -122,12 +122,10 @@ func (a *Aggregator) Summarisable(r Range) bool {
 		onTheHour(r, func(t int64) int64 { return min(grid.end(grid.Index(t)), a.nextEdge(t)) })
 }
 
-// MaxGap implements SummarySink. A stored Area assumes that no hold ran out.
-func (a *Aggregator) MaxGap() time.Duration {
-	if slices.ContainsFunc(a.plan.Aggregates, func(a Aggregate) bool { return a.Name == twa }) {
-		return a.plan.Hold.Max
-	}
-	return Forever
+// Accepts implements SummarySink. A stored Area assumes that no hold ran out.
+func (a *Aggregator) Accepts(hours []Summary) bool {
+	return !slices.ContainsFunc(a.plan.Aggregates, func(a Aggregate) bool { return a.Name == twa }) ||
+		!slices.ContainsFunc(hours, func(s Summary) bool { return s.LongestGap > a.plan.Hold.Max })
 }
 
 // AddSummary implements SummarySink.

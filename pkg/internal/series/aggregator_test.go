@@ -127,7 +127,7 @@ func TestSummariesGiveTheSameBitsAsReadings(t *testing.T) {
 		for _, summary := range series.Summarise(nil, readings) {
 			hour := series.Range{From: series.Floor(summary.First.Time, time.Hour)}
 			hour.To = hour.From + int64(time.Hour)
-			if mixed.Summarisable(hour) && summary.LongestGap <= mixed.MaxGap() && random.IntN(4) > 0 {
+			if mixed.Summarisable(hour) && mixed.Accepts([]series.Summary{summary}) && random.IntN(4) > 0 {
 				mixed.AddSummary(&summary)
 				used++
 			} else {

@@ -6,7 +6,6 @@
 package series
 
 import (
-	"context"
 	"math"
 	"slices"
 	"time"
@@ -123,35 +122,3 @@ func Null() float64 { return math.NaN() }
 
 // IsNull reports whether value is missing.
 func IsNull(value float64) bool { return math.IsNaN(value) }
-
-// Labels tell one series from the others.
-type Labels = map[string]string
-
-// A Sink takes the readings of one series, in ascending time. A time may repeat.
-// It does not keep a batch's memory, so the source may use it again.
-type Sink interface {
-	Add(Batch) error
-}
-
-// SinkFunc makes a function a Sink.
-type SinkFunc func(Batch) error
-
-// Add implements Sink.
-func (f SinkFunc) Add(b Batch) error { return f(b) }
-
-// Latest is the newest reading of one series.
-type Latest struct {
-	Labels Labels
-	Point
-}
-
-// A Source holds one or more series that are read together.
-type Source interface {
-	// Read calls open once for each series that it meets, and feeds it the
-	// readings in r. It stops at a sink's first error and returns it. Calls to
-	// open and the sinks do not overlap.
-	Read(ctx context.Context, r Range, open func(Labels) (Sink, error)) error
-	// Last returns the newest reading in r of each series that has one, never a
-	// null. The range may start at MinTime.
-	Last(ctx context.Context, r Range) ([]Latest, error)
-}

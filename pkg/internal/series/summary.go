@@ -18,17 +18,6 @@ type Summary struct {
 	LongestGap                   time.Duration
 }
 
-// A SummarySink can take summaries in place of the readings behind them.
-type SummarySink interface {
-	Sink
-	// Summarisable reports whether each UTC hour of r, which begins and ends on
-	// the hour, could come as one Summary.
-	Summarisable(r Range) bool
-	// MaxGap is the LongestGap that a Summary may have.
-	MaxGap() time.Duration
-	AddSummary(*Summary)
-}
-
 // Forever is a hold without a limit.
 const Forever = time.Duration(math.MaxInt64)
 

@@ -47,8 +47,8 @@ func (t *Thinner) Add(b Batch) error {
 // Summarisable implements SummarySink.
 func (t *Thinner) Summarisable(Range) bool { return t.interval%time.Hour == 0 }
 
-// MaxGap implements SummarySink.
-func (t *Thinner) MaxGap() time.Duration { return Forever }
+// Accepts implements SummarySink.
+func (t *Thinner) Accepts([]Summary) bool { return true }
 
 // AddSummary implements SummarySink.
 func (t *Thinner) AddSummary(s *Summary) {

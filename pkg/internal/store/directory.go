@@ -11,6 +11,7 @@ import (
 
 	"zerorow/pkg/internal/bucket"
 	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
 
@@ -88,7 +89,7 @@ func (l *shared) readDays(ctx context.Context, d *Datapoint, r series.Range) (da
 	var found days
 	var key int
 	var marks digest
-	err := l.client.Each(cassandra.Untraced(ctx), l.selectDays(d, "day, marks", r), func() error {
+	err := l.client.Each(report.Without(ctx), l.selectDays(d, "day, marks", r), func() error {
 		found = append(found, day{bucket.KeyRange(key), marks})
 		return nil
 	}, &key, &marks)
@@ -100,7 +101,7 @@ func (l *shared) lastDay(ctx context.Context, d *Datapoint, r series.Range) (*da
 	s := l.selectDays(d, "day", r)
 	s.CQL += " ORDER BY day DESC LIMIT 1"
 	var key int
-	if found, err := l.client.First(cassandra.Untraced(ctx), s, &key); !found {
+	if found, err := l.client.First(report.Without(ctx), s, &key); !found {
 		return nil, err
 	}
 	return &day{Range: bucket.KeyRange(key)}, nil

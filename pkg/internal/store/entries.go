@@ -10,6 +10,7 @@ import (
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/schema"
 )
 
@@ -181,7 +182,7 @@ func (e *entries) remove(ctx context.Context, table, name string) error {
 // announce tells the other processes of a change, and brings our own copy up to
 // date. It does so after a failure too, since part of the change may have landed.
 func (e *entries) announce(ctx context.Context, table string, names []string, failure error) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(cassandra.Untraced(ctx)), cleanupTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(report.Without(ctx)), cleanupTimeout)
 	defer cancel()
 	stamp := cassandra.NextStamp()
 	err := e.client.Write(ctx, stamp, cassandra.Bind(

@@ -34,7 +34,7 @@ func (s *Store) filter(ctx context.Context, d *Datapoint, readings series.Batch,
 		if f.previous, err = s.Last(ctx, d, series.Range{From: series.MinTime, To: first}); err != nil {
 			return nil, err
 		}
-		if err := s.Read(ctx, d, series.Range{From: first, To: last + 1}, f); err != nil {
+		if err := s.Read(ctx, d, series.Range{From: first, To: last + 1}, series.Reader{Sink: f}); err != nil {
 			return nil, err
 		}
 	}

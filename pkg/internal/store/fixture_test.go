@@ -19,7 +19,7 @@ type summaries []series.Summary
 
 func (*summaries) Add(series.Batch) error           { return nil }
 func (*summaries) Summarisable(series.Range) bool   { return true }
-func (*summaries) MaxGap() time.Duration            { return series.Forever }
+func (*summaries) Accepts([]series.Summary) bool    { return true }
 func (s *summaries) AddSummary(one *series.Summary) { *s = append(*s, *one) }
 
 // The fixture is what format 1 stored. Never change it: every later release must read it.
@@ -58,7 +58,7 @@ func TestReadsWhatFormat1Stored(t *testing.T) {
 		wantRead(t, s, name, stored.Batch, 0, stored.days)
 		wantLatest(t, s, name, new(stored.At(stored.Len()-1)))
 		var got summaries
-		check(s.Read(t.Context(), s.datapoint(name), series.Always, &got))
+		check(s.Read(t.Context(), s.datapoint(name), series.Always, series.Reader{Sink: &got, Summaries: &got}))
 		want := series.Summarise(nil, stored.Batch)
 		if !slices.Equal(got, want) {
 			t.Errorf("the summaries of %s are %v, want %v", name, got, want)

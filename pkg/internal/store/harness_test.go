@@ -11,6 +11,7 @@ import (
 
 	"zerorow/internal/localcassandra"
 	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/schema"
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/visibility"
@@ -100,10 +101,10 @@ func (s instance) latest(name string) *series.Point {
 }
 
 // read returns all of a datapoint's readings, and how they were read.
-func (s instance) read(name string) (series.Batch, cassandra.Report) {
+func (s instance) read(name string) (series.Batch, report.Report) {
 	var readings series.Batch
-	ctx, trace := cassandra.WithTrace(s.t.Context())
-	check(s.Read(ctx, s.datapoint(name), series.Always, &readings))
+	ctx, trace := report.Start(s.t.Context())
+	check(s.Read(ctx, s.datapoint(name), series.Always, series.Reader{Sink: &readings}))
 	return readings, trace.Report()
 }
 

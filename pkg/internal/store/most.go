@@ -10,9 +10,10 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"zerorow/pkg/internal/bucket"
+	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/schema"
 	"zerorow/pkg/internal/series"
 )
@@ -32,13 +33,13 @@ var mostColumns = []string{"day timestamp partition_key none", "ts timestamp clu
 type most struct {
 	client   *cassandra.Client
 	keyspace *schema.Keyspace
-	months   bucket.Scheme // cuts the months that a table does not have yet
+	months   calendar.Scheme // cuts the months that a table does not have yet
 	defining *semaphore.Weighted
 }
 
 // NewMOST returns the store in a MOST keyspace. A month that a table lacks is begun at midnight in zone.
 func NewMOST(client *cassandra.Client, keyspace *schema.Keyspace, zone *time.Location) *Store {
-	return &Store{&most{client, keyspace, bucket.Monthly.In(zone), semaphore.NewWeighted(1)}}
+	return &Store{&most{client, keyspace, calendar.Monthly.In(zone), semaphore.NewWeighted(1)}}
 }
 
 func (*most) close() {}
@@ -47,7 +48,7 @@ func (*most) close() {}
 func (l *most) tables(ctx context.Context) (map[string]bool, error) {
 	columns := map[string][]string{}
 	var table, name, dataType, kind, order string
-	err := l.client.Each(cassandra.Untraced(ctx), cassandra.Bind(
+	err := l.client.Each(report.Without(ctx), cassandra.Bind(
 		"SELECT table_name, column_name, type, kind, clustering_order FROM system_schema.columns WHERE keyspace_name = ?", l.keyspace.Name()),
 		func() error {
 			columns[table] = append(columns[table], strings.Join([]string{name, dataType, kind, order}, " "))

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"zerorow/pkg/internal/bucket"
+	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
 
@@ -21,7 +23,7 @@ type monthKeys []cassandra.Millis
 func (l *most) monthKeys(ctx context.Context, d *Datapoint) (monthKeys, error) {
 	var keys monthKeys
 	var key int64
-	err := l.client.Each(cassandra.Untraced(ctx), l.selectMonths(d), func() error {
+	err := l.client.Each(report.Without(ctx), l.selectMonths(d), func() error {
 		if key != zeroBucket {
 			keys = append(keys, cassandra.Millis(key))
 		}
@@ -57,7 +59,7 @@ func (keys monthKeys) within(r series.Range) monthKeys {
 
 // locate returns the partition to write a reading taken at t to, and the time at
 // which the next begins. A month keeps the key that it has; fresh gives one to the others.
-func (keys monthKeys) locate(t int64, fresh bucket.Scheme) (key cassandra.Millis, end int64) {
+func (keys monthKeys) locate(t int64, fresh calendar.Scheme) (key cassandra.Millis, end int64) {
 	keyOf := func(month series.Range) cassandra.Millis {
 		middle := month.From + (month.To-month.From)/2
 		own := cassandra.Millis(fresh.At(middle).Start.UnixMilli())
@@ -100,14 +102,14 @@ func (keys monthKeys) stretches(r series.Range) []stretch {
 	return all
 }
 
-func (l *most) read(ctx context.Context, d *Datapoint, r series.Range, sink series.Sink) error {
+func (l *most) read(ctx context.Context, d *Datapoint, r series.Range, to series.Reader) error {
 	keys, err := l.monthKeys(ctx, d)
 	if err != nil {
 		return err
 	}
 	stretches, table := keys.stretches(r), l.rows(d)
 	if len(stretches) == 0 {
-		cassandra.TraceOf(ctx).Show(l.selectMonths(d))
+		report.From(ctx).Show(l.selectMonths(d))
 	}
 	return cassandra.ReadInOrder(ctx, l.client, stretches, func(ctx context.Context, s stretch, emit func(series.Batch) error) error {
 		if len(s.keys) == 1 {
@@ -118,7 +120,7 @@ func (l *most) read(ctx context.Context, d *Datapoint, r series.Range, sink seri
 			return err
 		}
 		return emit(merged)
-	}, sink.Add)
+	}, to.Add)
 }
 
 // merge reads partitions that may overlap. Of two rows at one time, the one written later counts.

@@ -10,6 +10,7 @@ import (
 	"zerorow/internal/localcassandra"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
 
@@ -24,14 +25,14 @@ func wantRead(t *testing.T, s instance, name string, want series.Batch, rows, pa
 }
 
 // total adds up a datapoint's readings, from summaries where there are any.
-func total(s instance, name string) (float64, cassandra.Report) {
+func total(s instance, name string) (float64, report.Report) {
 	sum := series.NewAggregator(series.Plan{
 		Grid:       series.Window{}.Grid(series.Always, time.UTC, series.Clip),
 		Aggregates: []series.Aggregate{must(series.ParseAggregate("sum"))},
 		Hold:       series.Hold{Max: series.Forever, Now: series.MaxTime},
 	}, nil)
-	ctx, trace := cassandra.WithTrace(s.t.Context())
-	check(s.Read(ctx, s.datapoint(name), series.Always, sum))
+	ctx, trace := report.Start(s.t.Context())
+	check(s.Read(ctx, s.datapoint(name), series.Always, series.Reader{Sink: sum, Summaries: sum}))
 	return sum.Finish()[0][0], trace.Report()
 }
 

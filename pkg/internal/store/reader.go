@@ -7,6 +7,7 @@ import (
 
 	"zerorow/pkg/internal/bucket"
 	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
 
@@ -25,21 +26,21 @@ type reader struct {
 	sink      series.Sink
 }
 
-func (l *shared) read(ctx context.Context, d *Datapoint, r series.Range, sink series.Sink) error {
+func (l *shared) read(ctx context.Context, d *Datapoint, r series.Range, to series.Reader) error {
 	directory, err := l.readDays(ctx, d, r)
 	if err != nil {
 		return err
 	}
 	if len(directory) == 0 {
-		cassandra.TraceOf(ctx).Show(l.selectDays(d, "day", r))
+		report.From(ctx).Show(l.selectDays(d, "day", r))
 		return nil
 	}
-	reader := &reader{l, d, directory, sink}
+	reader := &reader{l, d, directory, to.Sink}
 	if !l.atQuorum() {
 		return reader.readRows(ctx, r)
 	}
-	if sink, ok := sink.(series.SummarySink); ok {
-		return reader.readSummaries(ctx, r, sink)
+	if to.Summaries != nil {
+		return reader.readSummaries(ctx, r, to.Summaries)
 	}
 	return reader.readPacks(ctx, r)
 }
@@ -76,8 +77,7 @@ func (r *reader) readSummaries(ctx context.Context, span series.Range, sink seri
 		decode: d.summaries,
 		fits: func(header blobHeader) bool {
 			found[header.span.From] = true
-			maxGap := sink.MaxGap()
-			return suits(header.span) && !slices.ContainsFunc(d.hours, func(s series.Summary) bool { return s.LongestGap > maxGap })
+			return suits(header.span) && sink.Accepts(d.hours)
 		},
 		deliver: func(series.Range) error {
 			for i := range d.hours {
@@ -109,7 +109,7 @@ type layer struct {
 // overlay reads span from a layer's blobs, in order. Where one is missing,
 // damaged, of an unknown format or outdated, it reads from below.
 func (r *reader) overlay(ctx context.Context, span series.Range, l layer) error {
-	trace, partition := cassandra.TraceOf(ctx), 0
+	trace, partition := report.From(ctx), 0
 	err := cassandra.ReadInOrder(ctx, r.layout.client, r.selectBlobs(l), r.fetchBlobs, func(blob []byte) error {
 		header, whole := l.decode(blob)
 		covered := header.span.Intersect(span)

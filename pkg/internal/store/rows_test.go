@@ -8,6 +8,7 @@ import (
 	"zerorow/internal/localcassandra"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
 
@@ -51,10 +52,10 @@ func TestRows(t *testing.T) {
 	t.Run("stop coming when the caller leaves", func(t *testing.T) {
 		s.save(`{"name": "left", "bucket": "day"}`)
 		s.write("left", ramp(at("2024-01-01"), 300, 24*time.Hour))
-		ctx, trace := cassandra.WithTrace(t.Context())
+		ctx, trace := report.Start(t.Context())
 		ctx, leave := context.WithCancel(ctx)
 		defer leave()
-		err := s.Read(ctx, s.datapoint("left"), series.Always, series.SinkFunc(func(series.Batch) error { leave(); return nil }))
+		err := s.Read(ctx, s.datapoint("left"), series.Always, series.Reader{Sink: series.SinkFunc(func(series.Batch) error { leave(); return nil })})
 		if rows := trace.Report().Rows; fault.KindOf(err) != fault.Canceled || rows > 20 {
 			t.Errorf("got %v after %d rows", err, rows)
 		}
@@ -63,7 +64,7 @@ func TestRows(t *testing.T) {
 	t.Run("in the wrong bucket are an error, not a wrong graph", func(t *testing.T) {
 		s.write("astray", ramp(at("2025-01-31"), 3, 24*time.Hour))
 		localcassandra.Exec(t, "INSERT INTO "+s.keyspace+".readings (datapoint, bucket, ts, value) VALUES ('astray', 202501, '2025-02-20', 1)")
-		if err := s.Read(t.Context(), s.datapoint("astray"), series.Always, &series.Batch{}); fault.KindOf(err) != fault.Conflict {
+		if err := s.Read(t.Context(), s.datapoint("astray"), series.Always, series.Reader{Sink: &series.Batch{}}); fault.KindOf(err) != fault.Conflict {
 			t.Errorf("got %v", err)
 		}
 	})

@@ -12,6 +12,7 @@ import (
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/schema"
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/visibility"
@@ -34,7 +35,7 @@ type layout interface {
 	// drop removes a datapoint with all its readings.
 	drop(ctx context.Context, d *Datapoint) error
 
-	read(ctx context.Context, d *Datapoint, r series.Range, sink series.Sink) error
+	read(ctx context.Context, d *Datapoint, r series.Range, to series.Reader) error
 	// last returns the newest reading in r, or nil.
 	last(ctx context.Context, d *Datapoint, r series.Range) (*series.Point, error)
 	// latest returns each datapoint's zero row, or nil.
@@ -72,19 +73,19 @@ type Caller struct {
 
 // View returns the datapoints and zones as they are now, to one with this clearance.
 func (s *Store) View(ctx context.Context, clearance visibility.Clearance) (*View, error) {
-	catalog, err := s.layout.catalog(cassandra.Untraced(ctx))
+	catalog, err := s.layout.catalog(report.Without(ctx))
 	if err != nil {
 		return nil, err
 	}
 	return &View{catalog, clearance}, nil
 }
 
-// Read feeds sink the readings of r, or summaries if it is a series.SummarySink.
-func (s *Store) Read(ctx context.Context, d *Datapoint, r series.Range, sink series.Sink) error {
+// Read feeds a reader the readings of r.
+func (s *Store) Read(ctx context.Context, d *Datapoint, r series.Range, to series.Reader) error {
 	if r = r.Intersect(d.retained()); r.Empty() {
 		return nil
 	}
-	return s.layout.read(ctx, d, r, sink)
+	return s.layout.read(ctx, d, r, to)
 }
 
 // Last returns the newest reading in r, or nil.

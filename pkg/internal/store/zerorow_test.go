@@ -9,6 +9,7 @@ import (
 
 	"zerorow/internal/localcassandra"
 	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
 
@@ -83,7 +84,7 @@ func TestZeroRow(t *testing.T) {
 			})
 		}
 		defer writing.Wait()
-		ctx, trace := cassandra.WithTrace(t.Context())
+		ctx, trace := report.Start(t.Context())
 		for seen := 0.0; seen < 10_000; {
 			least := max(seen, float64(acknowledged.Load()))
 			got := must(b.Latest(ctx, []*Datapoint{b.datapoint("busy")}))[0]
@@ -101,7 +102,7 @@ func TestZeroRow(t *testing.T) {
 		for n := range 1200 {
 			a.write("backfill", one(minute(-n), float64(n)))
 		}
-		ctx, trace := cassandra.WithTrace(t.Context())
+		ctx, trace := report.Start(t.Context())
 		got := must(a.Latest(ctx, []*Datapoint{a.datapoint("backfill")}))[0]
 		if rows := a.rows("backfill", zeroBucket); got.Time != ten || rows.Len() != 1 || len(trace.Report().Warnings) > 0 {
 			t.Errorf("latest %v, %d rows in the zero row, warnings %v", got, rows.Len(), trace.Report().Warnings)

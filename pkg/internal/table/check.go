@@ -7,7 +7,8 @@ import (
 	"slices"
 
 	"zerorow/pkg/internal/bucket"
-	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/calendar"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
 
@@ -35,12 +36,12 @@ func (s *Source) checkEnd(ctx context.Context, strand []term, keys []key, from o
 	statement := s.statement(whole, strand, from)
 	statement.CQL += " LIMIT 1"
 	t := series.MinTime
-	for c, err := range s.chunks(cassandra.Untraced(ctx), whole, statement) {
+	for c, err := range s.chunks(report.Without(ctx), whole, statement) {
 		if err != nil || !c.hasRows {
 			return t, err
 		}
 		if t = c.last; !slices.EqualFunc(s.keysAt(s.scheme, t), keys, key.equal) {
-			cassandra.TraceOf(ctx).Warn(fmt.Sprintf("Rows may be missing: bucket %v of %s holds a row of %s, "+
+			report.From(ctx).Warn(fmt.Sprintf("Rows may be missing: bucket %v of %s holds a row of %s, "+
 				"which by the mapping belongs in another. Check every, timezone and origin.", keys, s.name, spell(t)))
 		}
 	}
@@ -53,7 +54,7 @@ func (m *mapping) nextIfSmaller(held slot, newest int64) []key {
 		return nil
 	}
 	for _, every := range slices.SortedFunc(slices.Values(usualSizes), func(a, b string) int { return cmp.Compare(sizeOf(a), sizeOf(b)) }) {
-		smaller, err := bucket.ParseScheme(every, "", string(m.spec.Origin))
+		smaller, err := calendar.ParseScheme(every, "", string(m.spec.Origin))
 		if err != nil {
 			continue
 		}
@@ -66,8 +67,8 @@ func (m *mapping) nextIfSmaller(held slot, newest int64) []key {
 }
 
 // keysAt returns the values of the bucket columns for time t in a scheme, or nil if they cannot hold them.
-func (m *mapping) keysAt(scheme bucket.Scheme, t int64) []key {
-	planned, err := scheme.Plan(series.Range{From: t, To: t + 1}, 1, m.encodings()...)
+func (m *mapping) keysAt(scheme calendar.Scheme, t int64) []key {
+	planned, err := bucket.Plan(scheme, series.Range{From: t, To: t + 1}, 1, m.encodings()...)
 	if err != nil || len(planned) == 0 {
 		return nil
 	}

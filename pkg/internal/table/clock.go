@@ -9,6 +9,7 @@ import (
 	"github.com/gocql/gocql"
 
 	"zerorow/pkg/internal/bucket"
+	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/series"
@@ -18,12 +19,12 @@ import (
 // range into bounds on them.
 type clock struct {
 	parts  []part // the most significant first
-	scheme bucket.Scheme
+	scheme calendar.Scheme
 	wall   bool // some part follows the wall clock of the scheme's zone
 }
 
 // newClock completes a time that lacks its date, such as a time of day, with the bucket's columns.
-func newClock(parts, bucketParts []part, scheme bucket.Scheme) (clock, error) {
+func newClock(parts, bucketParts []part, scheme calendar.Scheme) (clock, error) {
 	if !slices.ContainsFunc(parts, part.anchors) {
 		for _, b := range bucketParts {
 			if !slices.ContainsFunc(parts, func(p part) bool { return p.column == b.column }) {

@@ -9,6 +9,7 @@ import (
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/loose"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
 
@@ -30,7 +31,7 @@ type chunk struct {
 
 // decode turns a page of a job into runs. Values take their types from the
 // page itself, so a column that was just dropped and added again reads right.
-func (m *mapping) decode(page *cassandra.Page, j job, trace *cassandra.Trace) (chunk, error) {
+func (m *mapping) decode(page *cassandra.Page, j job, trace *report.Collector) (chunk, error) {
 	c := chunk{rows: page.Len()}
 	row := cassandra.NewRow(page.Columns())
 	firstValue := len(m.clock.parts)

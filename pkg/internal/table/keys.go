@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
 
@@ -44,7 +45,7 @@ func Keys(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, 
 		return nil, err
 	}
 	if lister.full() {
-		cassandra.TraceOf(ctx).Warn(fmt.Sprintf("The list may be incomplete: it comes from the first %d rows or partitions of %s. "+
+		report.From(ctx).Warn(fmt.Sprintf("The list may be incomplete: it comes from the first %d rows or partitions of %s. "+
 			"Keep the values of %s in a table of their own, and list that.", maxKeyRows, l.name, c.Name))
 	}
 	return slices.SortedFunc(maps.Keys(lister.found), func(a, b string) int {

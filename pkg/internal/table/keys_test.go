@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/report"
 )
 
 func TestKeys(t *testing.T) {
@@ -20,7 +20,7 @@ func TestKeys(t *testing.T) {
 	p.create(t, "by_site", `(site text, day date, sensor int, ts timestamp, state text, PRIMARY KEY ((site, day), sensor, ts))
 		WITH CLUSTERING ORDER BY (sensor DESC, ts ASC)`, append(rows, row{"site": "south", "day": "2020-01-01", "sensor": 1, "ts": 1577836800000})...)
 	list := func(column, where string) ([]string, int, error) {
-		ctx, trace := cassandra.WithTrace(t.Context())
+		ctx, trace := report.Start(t.Context())
 		spec := specOf(t, "by_site", byTS+`, "bucket": {"day": "native"}, "every": "1d", "where": {`+where+`}`)
 		keys, err := Keys(ctx, p.client, p.scope, spec, column, between("2025-05-01", "2025-05-10"))
 		return keys, trace.Report().Rows, err

@@ -9,6 +9,7 @@ import (
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/loose"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
 
@@ -102,9 +103,9 @@ func (s *Source) Last(ctx context.Context, r series.Range) ([]series.Latest, err
 	if horizon > r.From {
 		notice := fmt.Sprintf("Table %s was searched back to %s. A series whose last reading is older is treated as having none.", s.name, spell(horizon))
 		if r.From == series.MinTime {
-			cassandra.TraceOf(ctx).Note(notice)
+			report.From(ctx).Note(notice)
 		} else {
-			cassandra.TraceOf(ctx).Warn(notice)
+			report.From(ctx).Warn(notice)
 		}
 	}
 	return newest, nil

@@ -17,6 +17,7 @@ import (
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/loose"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
 
@@ -74,25 +75,25 @@ func spellLabels(labels series.Labels) string {
 	return strings.Join(each(slices.Sorted(maps.Keys(labels)), func(name string) string { return name + "=" + labels[name] }), " ")
 }
 
-func (p plant) tryRead(t *testing.T, spec Spec, r series.Range) (answer, cassandra.Report, error) {
-	ctx, trace := cassandra.WithTrace(t.Context())
+func (p plant) tryRead(t *testing.T, spec Spec, r series.Range) (answer, report.Report, error) {
+	ctx, trace := report.Start(t.Context())
 	source, err := Open(ctx, p.client, p.scope, spec)
 	if err != nil {
 		return nil, trace.Report(), err
 	}
 	got, opened := answer{}, map[string]bool{}
-	err = source.Read(ctx, r, func(labels series.Labels) (series.Sink, error) {
+	err = source.Read(ctx, r, func(labels series.Labels) (series.Reader, error) {
 		name := spellLabels(labels)
 		if opened[name] {
-			return nil, fmt.Errorf("series %s was opened twice", name)
+			return series.Reader{}, fmt.Errorf("series %s was opened twice", name)
 		}
 		opened[name] = true
-		return series.SinkFunc(func(b series.Batch) error {
+		return series.Reader{Sink: series.SinkFunc(func(b series.Batch) error {
 			for i := range b.Len() {
 				got[name] = append(got[name], b.At(i))
 			}
 			return nil
-		}), nil
+		})}, nil
 	})
 	return got, trace.Report(), err
 }
@@ -108,9 +109,9 @@ func (p plant) read(t *testing.T, spec Spec, r series.Range) answer {
 	return got
 }
 
-func (p plant) latest(t *testing.T, spec Spec, r series.Range) (answer, cassandra.Report) {
+func (p plant) latest(t *testing.T, spec Spec, r series.Range) (answer, report.Report) {
 	t.Helper()
-	ctx, trace := cassandra.WithTrace(t.Context())
+	ctx, trace := report.Start(t.Context())
 	source, err := Open(ctx, p.client, p.scope, spec)
 	must(t, err)
 	found, err := source.Latest(ctx, r)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"zerorow/pkg/internal/bucket"
+	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/series"
@@ -18,7 +18,7 @@ import (
 type mapping struct {
 	*layout
 	spec   Spec
-	scheme bucket.Scheme
+	scheme calendar.Scheme
 	clock  clock
 
 	buckets []part    // fixed to each bucket in turn, the most significant first
@@ -76,7 +76,7 @@ func (m *mapping) parseBucket() ([]part, error) {
 	} else if every == "" {
 		return nil, fault.Invalid.Errorf("every: give the size of the buckets in column %s, such as 1d or 1mo", parts[0].Name)
 	}
-	if m.scheme, err = bucket.ParseScheme(every, m.spec.Timezone, origin); err != nil {
+	if m.scheme, err = calendar.ParseScheme(every, m.spec.Timezone, origin); err != nil {
 		return nil, err
 	}
 	someBucket := m.scheme.At(series.Time(time.Date(2020, time.December, 31, 23, 0, 0, 0, time.UTC)))

@@ -71,7 +71,7 @@ func (m *mapping) groups() []*group {
 
 // slots returns the buckets that r touches, oldest first, unless they are more than limit.
 func (m *mapping) slots(r series.Range, limit int) ([]slot, error) {
-	planned, err := m.scheme.Plan(r, limit, m.encodings()...)
+	planned, err := bucket.Plan(m.scheme, r, limit, m.encodings()...)
 	if err != nil {
 		return nil, err
 	}

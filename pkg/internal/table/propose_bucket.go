@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"zerorow/pkg/internal/bucket"
+	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/loose"
 )
@@ -150,7 +151,7 @@ func (p *proposer) doubtZone(chosen explanation, others []explanation) {
 }
 
 // checkBuckets tries the columns together, as a query will. What is left over is a zero row or a doubt.
-func (p *proposer) checkBuckets(guesses []guess, scheme bucket.Scheme) {
+func (p *proposer) checkBuckets(guesses []guess, scheme calendar.Scheme) {
 	misfits := keep(p.rows, func(r *record) bool {
 		return slices.ContainsFunc(guesses, func(g guess) bool {
 			g.scheme = scheme

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"zerorow/pkg/internal/bucket"
+	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/loose"
 	"zerorow/pkg/internal/series"
@@ -20,7 +21,7 @@ var usualSizes = strings.Fields("1mo 1d 1y 1h 7d 10m 1m 5m 15m 30m 20m 2h 3h 4h 
 type guess struct {
 	part
 	every, origin string
-	scheme        bucket.Scheme
+	scheme        calendar.Scheme
 	misfits       int // sampled rows that it would seek in another bucket
 }
 
@@ -71,7 +72,7 @@ func followsCalendar(every string) bool {
 
 // sizeOf returns the length of a scheme's first period.
 func sizeOf(every string) time.Duration {
-	scheme, err := bucket.ParseScheme(every, "", "")
+	scheme, err := calendar.ParseScheme(every, "", "")
 	if err != nil {
 		return 0
 	}
@@ -139,7 +140,7 @@ func (s suspect) guesses(zone *time.Location) []guess {
 	for _, p := range s.parts {
 		for _, every := range s.sizes[p.String()] {
 			for _, origin := range s.origins(p, every, zone) {
-				scheme, err := bucket.ParseScheme(every, "", origin)
+				scheme, err := calendar.ParseScheme(every, "", origin)
 				if err != nil {
 					continue
 				}
@@ -187,7 +188,7 @@ func (g guess) keyAt(t int64) cassandra.Raw {
 func (s suspect) origins(p part, every string, zone *time.Location) []string {
 	const layout = "2006-01-02T15:04:05"
 	some := s.ends[0]
-	scheme, _ := bucket.ParseScheme(every, "", "")
+	scheme, _ := calendar.ParseScheme(every, "", "")
 	var origin time.Time
 	switch {
 	case p.finest() == bucket.Week:

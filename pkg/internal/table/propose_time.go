@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"zerorow/pkg/internal/bucket"
+	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/series"
 )
@@ -135,7 +136,7 @@ func (p *proposer) findTime() bool {
 	parts := p.addOffset(p.addFields([]part{anchor}))
 	sortParts(parts)
 	var err error
-	if p.clock, err = newClock(parts, nil, bucket.Daily); err != nil {
+	if p.clock, err = newClock(parts, nil, calendar.Daily); err != nil {
 		p.doubt("The time seems to be spread over %s, but not all of it was found. Name its columns under time.", names(columnsOf(parts)))
 		return false
 	}

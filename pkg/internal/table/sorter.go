@@ -22,7 +22,7 @@ const (
 // whatever order the table gives them in.
 type sorter struct {
 	mapping *mapping
-	open    func(series.Labels) (series.Sink, error)
+	open    func(series.Labels) (series.Reader, error)
 	byID    map[seriesID]*queue
 	queues  []*queue
 	waiting int

@@ -7,6 +7,7 @@ import (
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
 
@@ -44,13 +45,13 @@ type progress struct {
 }
 
 // Read implements series.Source.
-func (s *Source) Read(ctx context.Context, r series.Range, open func(series.Labels) (series.Sink, error)) error {
+func (s *Source) Read(ctx context.Context, r series.Range, open func(series.Labels) (series.Reader, error)) error {
 	jobs, err := s.plan(r.Intersect(series.Always))
 	if err != nil || len(jobs) == 0 {
 		return err
 	}
 	if s.scan {
-		cassandra.TraceOf(ctx).Plan("allowScan: the whole table is read")
+		report.From(ctx).Plan("allowScan: the whole table is read")
 	}
 	out := &sorter{mapping: s.mapping, open: open}
 	var current *group
@@ -82,7 +83,7 @@ func (s *Source) chunks(ctx context.Context, j job, statement cassandra.Statemen
 		for page, err := range s.client.Pages(ctx, statement) {
 			var c chunk
 			if err == nil {
-				c, err = s.decode(page, j, cassandra.TraceOf(ctx))
+				c, err = s.decode(page, j, report.From(ctx))
 			}
 			if !yield(c, err) || err != nil {
 				return

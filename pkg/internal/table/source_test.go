@@ -52,8 +52,8 @@ func TestLongReadsStreamInOrder(t *testing.T) {
 			source, err := Open(t.Context(), p.client, p.scope, spec)
 			must(t, err)
 			enough := errors.New("enough")
-			err = source.Read(t.Context(), span, func(series.Labels) (series.Sink, error) {
-				return series.SinkFunc(func(series.Batch) error { return enough }), nil
+			err = source.Read(t.Context(), span, func(series.Labels) (series.Reader, error) {
+				return series.Reader{Sink: series.SinkFunc(func(series.Batch) error { return enough })}, nil
 			})
 			if !errors.Is(err, enough) {
 				t.Errorf("got %v, want the sink's error", err)

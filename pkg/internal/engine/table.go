@@ -1,4 +1,4 @@
-package query
+package engine
 
 import (
 	"cmp"
@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/loose"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/table"
 )
@@ -29,7 +29,7 @@ func (r *run) openTable(ctx context.Context) (*table.Source, error) {
 		if err != nil {
 			return false, err
 		}
-		found, err := source.Latest(cassandra.Untraced(ctx), series.Range{From: series.MinTime, To: max(r.closed().To, r.now())})
+		found, err := source.Latest(report.Without(ctx), series.Range{From: series.MinTime, To: max(r.closed().To, r.now())})
 		return len(found) > 0, err
 	})
 	if err != nil {

@@ -1,4 +1,4 @@
-package query
+package engine
 
 import (
 	"context"
@@ -95,5 +95,5 @@ func (r *run) gate(ctx context.Context, s *shape, span series.Range) (*series.Ga
 		return nil, err
 	}
 	gate := series.NewGate(test, r.hold(subject, s.maxHold()))
-	return gate, subject.feed(ctx, span, gate)
+	return gate, subject.feed(ctx, span, series.Reader{Sink: gate})
 }

@@ -1,4 +1,4 @@
-package query
+package engine
 
 import (
 	"context"
@@ -59,17 +59,18 @@ func (a aggregation) columns(ctx context.Context, s subject) ([]line, error) {
 	var labels []series.Labels
 	var aggregators []*series.Aggregator
 	room := max(1, max(maxOpenWindows, a.MaxRows)/(len(plan.Grid.Starts)*len(plan.Aggregates)))
-	open := func(l series.Labels) (series.Sink, error) {
+	open := func(l series.Labels) (series.Reader, error) {
 		var previous *series.Point
 		if latest, found := before[labelsKey(l)]; found {
 			previous = &latest.Point
 			delete(before, labelsKey(l))
 		}
 		if len(aggregators) == room {
-			return discard, a.noRoom(room)
+			return series.Reader{Sink: discard}, a.noRoom(room)
 		}
 		labels, aggregators = append(labels, l), append(aggregators, series.NewAggregator(plan, previous))
-		return aggregators[len(aggregators)-1], nil
+		last := aggregators[len(aggregators)-1]
+		return series.Reader{Sink: last, Summaries: last}, nil
 	}
 	if err := s.Read(ctx, plan.Grid.Range, open); err != nil {
 		return nil, err

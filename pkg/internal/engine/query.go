@@ -1,6 +1,6 @@
 // Package query answers Grafana's queries: it reads the query model, chooses
 // the series, keeps to the limits and returns frames.
-package query
+package engine
 
 import (
 	"cmp"
@@ -16,6 +16,7 @@ import (
 	"zerorow/pkg/internal/geo"
 	"zerorow/pkg/internal/legacy"
 	"zerorow/pkg/internal/loose"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/store"
 	"zerorow/pkg/internal/visibility"
@@ -44,14 +45,14 @@ type Request struct {
 type Answer struct {
 	Frames data.Frames
 	Type   string // empty unless it is a known one
-	Report cassandra.Report
+	Report report.Report
 }
 
 // run is one query on its way to an answer.
 type run struct {
 	*Engine
 	Request
-	trace  *cassandra.Trace
+	trace  *report.Collector
 	origin legacy.Origin
 }
 
@@ -66,7 +67,7 @@ var queryTypes = map[string]func(*run, context.Context) (data.Frames, error){
 
 // Run answers one query.
 func (e *Engine) Run(ctx context.Context, request Request) (Answer, error) {
-	ctx, trace := cassandra.WithTrace(ctx)
+	ctx, trace := report.Start(ctx)
 	r := &run{Engine: e, Request: request, trace: trace}
 	queryType, err := r.readType()
 	if err != nil {

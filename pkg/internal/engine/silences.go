@@ -1,4 +1,4 @@
-package query
+package engine
 
 import (
 	"cmp"
@@ -65,7 +65,7 @@ func (r *run) silencesOf(ctx context.Context, s subject, g *gaps) ([]silence, er
 	}
 	// Whether the range ends in a silence shows only after its end.
 	watched := series.Range{From: span.From, To: min(series.Shift(span.To, g.limit), r.now())}
-	err := s.feed(ctx, watched, g)
+	err := s.feed(ctx, watched, series.Reader{Sink: g, Summaries: g})
 	cutShort := errors.Is(err, errEnough)
 	if err != nil && !cutShort {
 		return nil, err
@@ -136,8 +136,10 @@ func (g *gaps) Add(b series.Batch) error {
 }
 
 func (g *gaps) Summarisable(series.Range) bool { return true }
-func (g *gaps) MaxGap() time.Duration          { return g.limit }
-func (g *gaps) AddSummary(s *series.Summary)   { g.meet(s.First.Time, s.Last.Time) }
+func (g *gaps) Accepts(hours []series.Summary) bool {
+	return !slices.ContainsFunc(hours, func(s series.Summary) bool { return s.LongestGap > g.limit })
+}
+func (g *gaps) AddSummary(s *series.Summary) { g.meet(s.First.Time, s.Last.Time) }
 
 func silenceTable(silences []silence) data.Frames {
 	starts, ends := make([]int64, len(silences)), make([]int64, len(silences))

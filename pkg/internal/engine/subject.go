@@ -1,4 +1,4 @@
-package query
+package engine
 
 import (
 	"cmp"
@@ -36,7 +36,7 @@ func (s subject) before(ctx context.Context, t int64) (map[string]series.Latest,
 }
 
 // feed hands sink the one series of a datapoint: its last reading before span, and then span.
-func (s subject) feed(ctx context.Context, span series.Range, sink series.Sink) error {
+func (s subject) feed(ctx context.Context, span series.Range, sink series.Reader) error {
 	before, err := s.before(ctx, span.From)
 	if err != nil {
 		return err
@@ -46,7 +46,7 @@ func (s subject) feed(ctx context.Context, span series.Range, sink series.Sink) 
 			return err
 		}
 	}
-	return s.Read(ctx, span, func(series.Labels) (series.Sink, error) { return sink, nil })
+	return s.Read(ctx, span, func(series.Labels) (series.Reader, error) { return sink, nil })
 }
 
 func batchOf(p series.Point) series.Batch {
@@ -97,7 +97,7 @@ type storedSource struct {
 	datapoint *store.Datapoint
 }
 
-func (s storedSource) Read(ctx context.Context, r series.Range, open func(series.Labels) (series.Sink, error)) error {
+func (s storedSource) Read(ctx context.Context, r series.Range, open func(series.Labels) (series.Reader, error)) error {
 	sink, err := open(s.datapoint.Labels())
 	if err != nil {
 		return err

@@ -1,4 +1,4 @@
-package query
+package engine
 
 import (
 	"cmp"
@@ -10,9 +10,9 @@ import (
 	"slices"
 	"time"
 
-	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/formula"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/store"
 )
@@ -181,7 +181,7 @@ func (f *formulaSource) Last(ctx context.Context, r series.Range) ([]series.Late
 	return nil, nil
 }
 
-func (f *formulaSource) Read(ctx context.Context, r series.Range, open func(series.Labels) (series.Sink, error)) error {
+func (f *formulaSource) Read(ctx context.Context, r series.Range, open func(series.Labels) (series.Reader, error)) error {
 	sink, err := open(f.datapoint.Labels())
 	if err != nil {
 		return err
@@ -223,7 +223,7 @@ func (f *formulaSource) Read(ctx context.Context, r series.Range, open func(seri
 		}
 	}
 	if lacking > 0 {
-		cassandra.TraceOf(ctx).Note(fmt.Sprintf("%q has no value at %d of its inputs' %d times: an input was missing or silent, or the result was not a number.", f.datapoint.Name, lacking, given))
+		report.From(ctx).Note(fmt.Sprintf("%q has no value at %d of its inputs' %d times: an input was missing or silent, or the result was not a number.", f.datapoint.Name, lacking, given))
 	}
 	return sink.Add(out)
 }
@@ -233,12 +233,12 @@ var errEnough = errors.New("the reader has had enough")
 // batches turns the store's pushing into pulling, so that inputs can be merged.
 func (f *formulaSource) batches(ctx context.Context, d *store.Datapoint, r series.Range) iter.Seq2[series.Batch, error] {
 	return func(yield func(series.Batch, error) bool) {
-		err := f.store.Read(ctx, d, r, series.SinkFunc(func(b series.Batch) error {
+		err := f.store.Read(ctx, d, r, series.Reader{Sink: series.SinkFunc(func(b series.Batch) error {
 			if !yield(b, nil) {
 				return errEnough
 			}
 			return nil
-		}))
+		})})
 		if err != nil && !errors.Is(err, errEnough) {
 			yield(series.Batch{}, err)
 		}

@@ -1,4 +1,4 @@
-package query
+package engine
 
 import (
 	"cmp"
@@ -10,7 +10,7 @@ import (
 
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 
-	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
 
@@ -144,7 +144,7 @@ func tableFrames(fields ...*data.Field) data.Frames {
 }
 
 // describe tells the query inspector what was done, and the panel what to know.
-func describe(frame *data.Frame, report cassandra.Report) {
+func describe(frame *data.Frame, done report.Report) {
 	if frame.Meta == nil {
 		frame.Meta = &data.FrameMeta{}
 	}
@@ -153,12 +153,12 @@ func describe(frame *data.Frame, report cassandra.Report) {
 	stat := func(name string, value int) data.QueryStat {
 		return data.QueryStat{FieldConfig: data.FieldConfig{DisplayName: name}, Value: float64(value)}
 	}
-	frame.Meta.ExecutedQueryString = valid(report.CQL)
-	frame.Meta.Stats = []data.QueryStat{stat("Partitions read", report.Partitions), stat("Rows read", report.Rows), stat("Packs read", report.Packs)}
-	for _, text := range report.Warnings {
+	frame.Meta.ExecutedQueryString = valid(done.CQL)
+	frame.Meta.Stats = []data.QueryStat{stat("Partitions read", done.Partitions), stat("Rows read", done.Rows), stat("Packs read", done.Packs)}
+	for _, text := range done.Warnings {
 		frame.AppendNotices(data.Notice{Severity: data.NoticeSeverityWarning, Text: valid(text)})
 	}
-	for _, text := range report.Notes {
+	for _, text := range done.Notes {
 		frame.AppendNotices(data.Notice{Severity: data.NoticeSeverityInfo, Text: valid(text)})
 	}
 }

@@ -1,4 +1,4 @@
-package query
+package engine
 
 import (
 	"context"
@@ -88,20 +88,20 @@ func (k sketch) draw(ctx context.Context, s subject, allowed *allowance) ([]line
 
 func (k sketch) read(ctx context.Context, s subject, allowed *allowance, summaries bool) ([]*pen, error) {
 	var pens []*pen
-	err := s.Read(ctx, k.closed(), func(labels series.Labels) (series.Sink, error) {
+	err := s.Read(ctx, k.closed(), func(labels series.Labels) (series.Reader, error) {
 		// One too many tells the canvas that there are more.
 		if len(pens) > k.MaxSeries {
-			return discard, nil
+			return series.Reader{Sink: discard}, nil
 		}
 		p := &pen{labels: labels, allowed: allowed}
 		pens = append(pens, p)
 		if k.interval == 0 {
-			return k.gate.Filter(p), nil
+			return series.Reader{Sink: k.gate.Filter(p)}, nil
 		}
-		if p.thinner = series.NewThinner(k.maxDataPoints(), k.interval); summaries {
-			return k.gate.Filter(p.thinner), nil
+		if p.thinner = series.NewThinner(k.maxDataPoints(), k.interval); summaries && k.gate == nil {
+			return series.Reader{Sink: p.thinner, Summaries: p.thinner}, nil
 		}
-		return k.gate.Filter(series.SinkFunc(p.thinner.Add)), nil
+		return series.Reader{Sink: k.gate.Filter(p.thinner)}, nil
 	})
 	if errors.Is(err, errEnough) {
 		err = nil

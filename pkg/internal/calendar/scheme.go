@@ -1,9 +1,5 @@
-// Package bucket turns a time range into the partition keys that hold it. The
-// store, mapped tables and the $__buckets macro all plan with it. It does no I/O.
-//
-// A Scheme cuts time into periods by a wall clock, and an Encoding spells a
-// period as a column's value.
-package bucket
+// Package calendar cuts wall-clock time into periods, and reads sizes, times and epoch numbers. It does no I/O.
+package calendar
 
 import (
 	"fmt"
@@ -168,10 +164,11 @@ func (s Scheme) cutsAt(change int64) bool {
 	before, _, _ := s.offsetAt(change - 1)
 	after, _, _ := s.offsetAt(change)
 	index := s.indexOf(change + after)
-	return index != s.indexOf(change-1+before) || s.withinDay() && s.wallOf(index) == change+after
+	return index != s.indexOf(change-1+before) || s.WithinDay() && s.wallOf(index) == change+after
 }
 
-func (s Scheme) withinDay() bool { return s.months == 0 && s.seconds < secondsPerDay }
+// WithinDay reports whether periods are shorter than a day.
+func (s Scheme) WithinDay() bool { return s.months == 0 && s.seconds < secondsPerDay }
 
 // offsetAt returns the zone's offset at a second, and the seconds between which it holds.
 func (s Scheme) offsetAt(second int64) (offset, since, until int64) {
@@ -213,7 +210,7 @@ func (s Scheme) Count(r series.Range) int64 {
 		return 0
 	}
 	first, last := s.At(r.From), s.At(r.To-1)
-	if s.withinDay() {
+	if s.WithinDay() {
 		return (last.Start.Unix()-first.Start.Unix()+s.seconds/2)/s.seconds + 1
 	}
 	return max(last.Index-first.Index, 0) + 1
