@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -158,17 +159,35 @@ func (s *grouping) Read(_ context.Context, _ series.Range, open func(series.Labe
 
 // Last implements series.Source.
 func (s *grouping) Last(_ context.Context, r series.Range) ([]series.Latest, error) {
+	return s.find(r, slices.Backward), nil
+}
+
+// First implements series.Source.
+func (s *grouping) First(_ context.Context, r series.Range) ([]series.Latest, error) {
+	return s.find(r, slices.All), nil
+}
+
+// Known implements series.Source. A statement names no series but by its rows.
+func (s *grouping) Known(context.Context) ([]series.Labels, error) { return nil, nil }
+
+// find returns, for each series, the first reading of r in this order that is not null.
+func (s *grouping) find(r series.Range, order func([]series.Point) iter.Seq2[int, series.Point]) []series.Latest {
 	var found []series.Latest
 	for _, g := range s.groups {
 		for i, points := range g.points {
-			end, _ := slices.BinarySearchFunc(points, series.Point{Time: r.To}, byTime)
-			for _, p := range slices.Backward(points[:end]) {
-				if p.Time >= r.From && !series.IsNull(p.Value) {
+			for _, p := range order(within(points, r)) {
+				if !series.IsNull(p.Value) {
 					found = append(found, series.Latest{Labels: s.labelsOf(g, i), Point: p})
 					break
 				}
 			}
 		}
 	}
-	return found, nil
+	return found
+}
+
+func within(points []series.Point, r series.Range) []series.Point {
+	from, _ := slices.BinarySearchFunc(points, series.Point{Time: r.From}, byTime)
+	to, _ := slices.BinarySearchFunc(points, series.Point{Time: r.To}, byTime)
+	return points[from:max(from, to)]
 }
