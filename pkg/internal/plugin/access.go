@@ -82,7 +82,16 @@ func (a *access) check(user *backend.User, needed right) error {
 	return nil
 }
 
-func loggedIn(user *backend.User) bool { return user != nil && user.Login != "" }
+// serverLogins are what Grafana itself runs alert rules and externally shared dashboards as, with the role Admin.
+var serverLogins = []string{"grafana_scheduler", "service"}
+
+// loggedIn reports whether user is a person or a service account.
+func loggedIn(user *backend.User) bool {
+	if user == nil || user.Login == "" {
+		return false
+	}
+	return !slices.Contains(serverLogins, user.Login) || rank(user.Role) != rank("Admin")
+}
 
 // clearance returns the visibility labels that user holds.
 func (a *access) clearance(user *backend.User) visibility.Clearance {

@@ -1,0 +1,26 @@
+package plugin
+
+import (
+	"net/http"
+	"testing"
+)
+
+func TestGrafanasOwnIdentitiesGetTheBackgroundLabelsAndCannotWrite(t *testing.T) {
+	t.Parallel()
+	c := open(t, object{"authorizations": object{
+		"roles": object{"Admin": "pay"}, "logins": object{"admin": "ops"}, "background": "ops",
+	}})
+	c.send("PUT datapoints", `[{"name": "pay", "visibility": "pay"}, {"name": "pump", "visibility": "ops"}]`).ok()
+	c.write("pay", "2025-01-01=1")
+	c.write("pump", "2025-01-01=2")
+
+	const all = `{"datapoints": "*"}`
+	for _, login := range []string{"grafana_scheduler", "service"} {
+		server := c.as(login, "Admin")
+		want(t, server.query("2025-01-01", "2025-01-02", all), "{datapoint=pump} 2025-01-01=2")
+		server.send("POST readings", `{"datapoint": "new", "value": 1}`).fails(http.StatusForbidden, "login")
+		server.send("DELETE datapoints?name=pump", "").fails(http.StatusForbidden, "login")
+		// Taking such a login gains a user nothing.
+		want(t, c.as(login, "Viewer").query("2025-01-01", "2025-01-02", all), "no data")
+	}
+}
