@@ -37,13 +37,92 @@ type Column struct {
 // IsKey reports whether the column is part of the primary key.
 func (c Column) IsKey() bool { return c.Kind == PartitionKey || c.Kind == Clustering }
 
-// Keyspaces lists the keyspaces that scope allows, sorted.
+// Keyspaces lists, sorted, the keyspaces that scope allows, but for those that hold only closed tables.
 func (c *Client) Keyspaces(ctx context.Context, scope Scope) ([]string, error) {
 	names, err := c.names(ctx, Bind("SELECT keyspace_name FROM system_schema.keyspaces"))
+	if err != nil {
+		return nil, err
+	}
+	hasOpenTable := map[string]bool{}
+	var keyspace, comment string
+	err = c.Each(report.Without(ctx), Bind("SELECT keyspace_name, comment FROM system_schema.tables"), func() error {
+		hasOpenTable[keyspace] = hasOpenTable[keyspace] || scope.checkComment(keyspace, comment) == nil
+		return nil
+	}, &keyspace, &comment)
 	return slices.DeleteFunc(names, func(name string) bool {
 		_, refused := scope.Resolve(name)
-		return refused != nil
+		open, hasTables := hasOpenTable[name]
+		return refused != nil || hasTables && !open
 	}), err
+}
+
+// ReadableTables lists the tables and materialized views that scope allows in a keyspace, sorted.
+func (c *Client) ReadableTables(ctx context.Context, scope Scope, keyspace string) ([]string, error) {
+	keyspace, err := scope.Resolve(keyspace)
+	if err != nil {
+		return nil, err
+	}
+	ctx = report.Without(ctx)
+	tables := []string{}
+	var name, comment, base string
+	var refused error
+	err = c.Each(ctx, Bind("SELECT table_name, comment FROM system_schema.tables WHERE keyspace_name = ?", keyspace), func() error {
+		if err := scope.checkComment(keyspace, comment); err != nil {
+			refused = err
+		} else {
+			tables = append(tables, name)
+		}
+		return nil
+	}, &name, &comment)
+	if err != nil || len(tables) == 0 {
+		return tables, cmp.Or(err, refused, c.RequireKeyspace(ctx, keyspace))
+	}
+	err = c.Each(ctx, Bind("SELECT view_name, base_table_name FROM system_schema.views WHERE keyspace_name = ?", keyspace), func() error {
+		if slices.Contains(tables, base) {
+			tables = append(tables, name)
+		}
+		return nil
+	}, &name, &base)
+	slices.Sort(tables)
+	return tables, err
+}
+
+// Table is a table or materialized view that may be read.
+type Table struct {
+	Keyspace, Name string
+	Columns        []Column // the primary key in its order, then the others by name
+}
+
+// Describe is the check that every read of a user's table must pass first. It is never
+// cached, so it follows an ALTER TABLE at once. An empty keyspace is scope's default.
+func (c *Client) Describe(ctx context.Context, scope Scope, keyspace, name string) (Table, error) {
+	keyspace, err := scope.ResolveFor(keyspace, name)
+	if err != nil {
+		return Table{}, err
+	}
+	comment, err := c.comment(report.Without(ctx), keyspace, name)
+	if err == nil {
+		err = scope.checkComment(keyspace, comment)
+	}
+	if err != nil {
+		return Table{}, err
+	}
+	columns, err := c.Columns(ctx, keyspace, name)
+	return Table{keyspace, name, columns}, err
+}
+
+// comment returns the comment of a table, or of the table behind a view.
+func (c *Client) comment(ctx context.Context, keyspace, name string) (string, error) {
+	var comment, base string
+	found, err := c.First(ctx, Bind("SELECT comment FROM system_schema.tables WHERE keyspace_name = ? AND table_name = ?", keyspace, name), &comment)
+	if found || err != nil {
+		return comment, err
+	}
+	found, err = c.First(ctx, Bind("SELECT base_table_name FROM system_schema.views WHERE keyspace_name = ? AND view_name = ?", keyspace, name), &base)
+	if !found {
+		return "", err
+	}
+	return c.comment(ctx, keyspace, base)
 }
 
 // Tables lists a keyspace's tables and materialized views, sorted. The caller
@@ -54,7 +133,7 @@ func (c *Client) Tables(ctx context.Context, keyspace string) ([]string, error) 
 		return nil, err
 	}
 	if len(tables) == 0 {
-		return tables, c.requireKeyspace(ctx, keyspace)
+		return tables, c.RequireKeyspace(ctx, keyspace)
 	}
 	views, err := c.names(ctx, Bind("SELECT view_name FROM system_schema.views WHERE keyspace_name = ?", keyspace))
 	tables = append(tables, views...)
@@ -78,7 +157,7 @@ func (c *Client) Columns(ctx context.Context, keyspace, table string) ([]Column,
 		return nil, err
 	}
 	if len(columns) == 0 {
-		return nil, cmp.Or(c.requireKeyspace(ctx, keyspace),
+		return nil, cmp.Or(c.RequireKeyspace(ctx, keyspace),
 			fault.NotFound.Errorf("keyspace %q has no table %q; names are case-sensitive", keyspace, table))
 	}
 	slices.SortStableFunc(columns, func(a, b Column) int {
@@ -87,7 +166,8 @@ func (c *Client) Columns(ctx context.Context, keyspace, table string) ([]Column,
 	return columns, nil
 }
 
-func (c *Client) requireKeyspace(ctx context.Context, keyspace string) error {
+// RequireKeyspace fails if there is no such keyspace.
+func (c *Client) RequireKeyspace(ctx context.Context, keyspace string) error {
 	names, err := c.names(ctx, Bind("SELECT keyspace_name FROM system_schema.keyspaces WHERE keyspace_name = ?", keyspace))
 	if err == nil && len(names) == 0 {
 		return fault.NotFound.Errorf("there is no keyspace %q; names are case-sensitive", keyspace)

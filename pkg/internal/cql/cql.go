@@ -34,6 +34,7 @@ type Input struct {
 // Select is a statement that has passed the checks.
 type Select struct {
 	statement       cassandra.Statement
+	scope           cassandra.Scope
 	keyspace, table string
 	// divisible is set if reading an IN list in parts gives the same rows.
 	divisible bool
@@ -59,7 +60,7 @@ func Prepare(source string, in Input, scope cassandra.Scope) (*Select, error) {
 	if err != nil {
 		return nil, err
 	}
-	if keyspace, err = scope.Resolve(keyspace); err != nil {
+	if keyspace, err = scope.ResolveFor(keyspace, table); err != nil {
 		return nil, err
 	}
 
@@ -75,7 +76,7 @@ func Prepare(source string, in Input, scope cassandra.Scope) (*Select, error) {
 		return nil, err
 	}
 	return &Select{
-		statement: cassandra.Bind(e.cql.String(), e.args...), keyspace: keyspace, table: table,
+		statement: cassandra.Bind(e.cql.String(), e.args...), scope: scope, keyspace: keyspace, table: table,
 		divisible: rowByRow(selectors, rest), ranged: e.ranged, notes: e.notes,
 	}, nil
 }

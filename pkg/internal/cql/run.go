@@ -55,14 +55,12 @@ func (s *Select) run(ctx context.Context, client *cassandra.Client, c collector)
 	for _, note := range s.notes {
 		trace.Note(note)
 	}
-	r := reading{client: client, into: c, divisible: s.divisible}
-	var err error
-	if len(s.statement.Args) > 0 || len(inLists(s.statement)) > 0 {
-		// Virtual tables are not in the schema, and of a missing one the statement will speak.
-		if r.schema, err = client.Columns(ctx, s.keyspace, s.table); err != nil && fault.KindOf(err) != fault.NotFound {
-			return Result{}, err
-		}
+	// Virtual tables are not in the schema, and of a missing one the statement will speak.
+	table, err := client.Describe(ctx, s.scope, s.keyspace, s.table)
+	if err != nil && fault.KindOf(err) != fault.NotFound {
+		return Result{}, err
 	}
+	r := reading{client: client, into: c, divisible: s.divisible, schema: table.Columns}
 	if err = r.read(ctx, s.statement); err != nil && !errors.Is(err, errFull) {
 		return Result{}, s.explain(err)
 	}

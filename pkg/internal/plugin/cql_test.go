@@ -200,7 +200,11 @@ func testCQLScope(t *testing.T, p plant) {
 	forbidden(narrow, "SELECT release_version FROM system.local", "allowedKeyspaces")
 	want(t, narrow.cql("SELECT count(*) FROM climate /* system.local */ WHERE site = 'FROM system_auth.roles' AND month = ''"), "count", "0")
 	want(t, p.cql("SELECT key FROM system.local"), "key", "local")
-	want(t, p.cql("SELECT name FROM system_views.settings WHERE name IN ('cluster_name')"), "name", "cluster_name")
+	for _, from := range []string{"system_views.queries", "system.batches", "system.paxos", "system.prepared_statements", "system_traces.sessions"} {
+		forbidden(p, "SELECT * FROM "+from, "only if allowedKeyspaces names it")
+	}
+	views := p.with(object{"allowedKeyspaces": "system_views"})
+	want(t, views.cql("SELECT name FROM system_views.settings WHERE name IN ('cluster_name')"), "name", "cluster_name")
 	p.with(object{"keyspace": ""}).refuses("SELECT * FROM climate", nil, "default keyspace")
 }
 

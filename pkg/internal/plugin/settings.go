@@ -39,6 +39,9 @@ func readSettings(ctx context.Context, instance backend.DataSourceInstanceSettin
 	if err == nil {
 		err = cmp.Or(s.readStore(instance.JSONData), s.readLimits(instance.JSONData), s.access.read(instance.JSONData))
 	}
+	if s.layout == mostLayout {
+		s.scope.MOST = s.storeKeyspace
+	}
 	if err != nil {
 		return s, fmt.Errorf("the data source's settings: %w", err)
 	}

@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"encoding/pem"
 	"net/http"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -23,7 +24,7 @@ func wantSettings(t *testing.T, instance backend.DataSourceInstanceSettings, wan
 	if err != nil {
 		t.Fatalf("%s: %v", instance.JSONData, err)
 	}
-	diff := cmp.Diff(want, got, cmp.AllowUnexported(settings{}), cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(tls.Config{}),
+	diff := cmp.Diff(want, got, cmp.Exporter(func(reflect.Type) bool { return true }), cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(tls.Config{}),
 		cmp.Transformer("name", (*time.Location).String))
 	if diff != "" {
 		t.Errorf("%s (-want +got):\n%s", instance.JSONData, diff)
