@@ -42,6 +42,13 @@ type Spec struct {
 	Ignore    loose.Strings            `json:"ignore,omitempty"`
 	AllowScan loose.Bool               `json:"allowScan,omitempty"`
 	Latest    *Latest                  `json:"latest,omitempty"`
+
+	Text         loose.Bool                         `json:"text,omitempty"`
+	Labels       loose.Strings                      `json:"labels,omitempty"`
+	Names        map[string]map[string]loose.String `json:"names,omitempty"`
+	SettledAfter loose.Duration                     `json:"settledAfter,omitempty"`
+	Latitude     string                             `json:"latitude,omitempty"`
+	Longitude    string                             `json:"longitude,omitempty"`
 }
 
 // Latest says where a table's writer keeps the newest row of each series: in
