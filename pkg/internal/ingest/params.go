@@ -21,6 +21,7 @@ type Read struct {
 	Charset   string   `json:"charset,omitempty"`
 	Delimiter string   `json:"delimiter,omitempty"`
 	Header    *int     `json:"header,omitempty"` // its line; 0 if there is none
+	Each      string   `json:"each,omitempty"`
 	Time      []string `json:"time,omitempty"`
 	Value     []string `json:"value,omitempty"`
 	Series    []string `json:"series,omitempty"`
