@@ -21,14 +21,22 @@ func NewExport(w io.Writer) *Export {
 }
 
 // Series returns a sink for the readings of one datapoint.
-func (e *Export) Series(name string) series.Sink {
-	if needsGuard(name) {
-		name = guard + name
+func (e *Export) Series(name string) series.Sink { return e.States(name, nil) }
+
+// States is Series for a datapoint that may have states. A value that stands for one is written as its text.
+func (e *Export) States(name string, states []string) series.Sink {
+	name = cellOf(name, needsGuard)
+	cells := make(map[float64]string, len(states))
+	for code, state := range states {
+		cells[float64(code)] = cellOf(state, stateNeedsGuard)
 	}
-	name = strings.ReplaceAll(name, "\r\n", "\r\r\n") // encoding/csv drops one CR before each LF that it reads
 	return series.SinkFunc(func(b series.Batch) error {
 		for i, t := range b.Times {
-			if err := e.writer.Write([]string{name, formatTime(t), formatValue(b.Values[i])}); err != nil {
+			cell, isState := cells[b.Values[i]]
+			if !isState {
+				cell = formatValue(b.Values[i])
+			}
+			if err := e.writer.Write([]string{name, formatTime(t), cell}); err != nil {
 				return err
 			}
 		}
@@ -65,10 +73,26 @@ func needsGuard(name string) bool {
 	return name != "" && (strings.IndexByte("=+-@", name[0]) >= 0 || name != strings.TrimSpace(name))
 }
 
-// nameIn returns the datapoint's name in a cell.
-func nameIn(cell string) string {
-	if name, guarded := strings.CutPrefix(cell, guard); guarded && needsGuard(name) {
-		return name
+// stateNeedsGuard also keeps a state such as "3 kW" or "1,5" from being taken for a number.
+func stateNeedsGuard(state string) bool {
+	bare := strings.TrimLeft(state, guard)
+	return needsGuard(state) || strings.IndexAny(bare, "0123456789.,(−–") == 0
+}
+
+func cellOf(text string, guarded func(string) bool) string {
+	if guarded(text) {
+		text = guard + text
+	}
+	return strings.ReplaceAll(text, "\r\n", "\r\r\n") // encoding/csv drops one CR before each LF that it reads
+}
+
+// textIn undoes cellOf.
+func textIn(cell string, guarded func(string) bool) string {
+	if text, found := strings.CutPrefix(cell, guard); found && guarded(text) {
+		return text
 	}
 	return strings.TrimSpace(cell)
 }
+
+// nameIn returns the datapoint's name in a cell.
+func nameIn(cell string) string { return textIn(cell, needsGuard) }
