@@ -95,7 +95,7 @@ func testDryRun(t *testing.T, c client) {
 func testBadReadings(_ *testing.T, c client) {
 	const good = "time,a,b\n2025-01-30,1,2\n"
 	c.postAs("text/csv", "prefix=bad/", good+"2025-01-31,3,x4\n").fails(400, "line 3, column 3 (b)", `"x4" is not a number`)
-	c.postAs("text/csv", "prefix=bad/", good+"2025-01-31,NaN,4\n").fails(400, "line 3, column 2 (a)", "not a finite number")
+	c.postAs("text/csv", "prefix=bad/", good+"2025-01-31,inf,4\n").fails(400, "line 3, column 2 (a)", "not a finite number")
 	c.postAs("text/csv", "prefix=bad/", good+"2200-01-31,3,4\n").fails(400, "line 3", "allowFuture")
 	c.postAs("text/csv", "prefix=bad/", good+"# K\xfcche\n").fails(400, "line 3", "charset")
 	c.postAs("text/csv", "prefix=bad/&charset=klingon", good).fails(415, "klingon")

@@ -5,7 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"time"
+
+	"zerorow/pkg/internal/calendar"
 )
 
 // Precisions are the values of TimeFormat.Precision: the units of epoch numbers,
@@ -14,17 +15,8 @@ var Precisions = []string{"s", "ms", "us", "ns", serialDays}
 
 const serialDays = "days"
 
-// epochUnits holds the power of ten that turns each unit into milliseconds.
-var epochUnits = []struct {
-	name  string
-	shift int
-}{{"s", 3}, {"ms", 0}, {"us", -3}, {"ns", -6}}
-
-// The units are a thousand times apart, so at most one puts a number in this span.
-var (
-	earliestGuess = time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC).UnixMilli()
-	latestGuess   = time.Date(2262, 1, 1, 0, 0, 0, 0, time.UTC).UnixMilli()
-)
+// shifts holds the power of ten that turns each unit into milliseconds.
+var shifts = map[string]int{"s": 3, "ms": 0, "us": -3, "ns": -6}
 
 // epoch is a decimal number, kept as digits because a float64 cannot hold
 // nanoseconds and would round 1700000000.123 down.
@@ -53,13 +45,18 @@ func scanEpoch(text string) (e epoch, ok bool) {
 // number past every time if that is too large.
 func (e epoch) scaled(shift int) int64 {
 	var n int64
-	for i := 0; i < len(e.whole)+e.exponent+shift && n < math.MaxInt64/100; i++ {
-		n *= 10
+	for i := range len(e.whole) + e.exponent + shift {
+		digit := int64(0)
 		if i < len(e.whole) {
-			n += int64(e.whole[i] - '0')
+			digit = int64(e.whole[i] - '0')
 		} else if j := i - len(e.whole); j < len(e.fraction) {
-			n += int64(e.fraction[j] - '0')
+			digit = int64(e.fraction[j] - '0')
 		}
+		if n >= math.MaxInt64/10 {
+			n = math.MaxInt64
+			break
+		}
+		n = 10*n + digit
 	}
 	if e.negative {
 		return -n
@@ -70,15 +67,16 @@ func (e epoch) scaled(shift int) int64 {
 // millis reads the number in a unit. With none given, it finds the unit that
 // gives a likely time, and returns no unit if there is none.
 func (e epoch) millis(precision string) (ms int64, unit string) {
-	for _, u := range epochUnits {
-		if precision != "" && precision != u.name {
-			continue
-		}
-		if ms = e.scaled(u.shift); precision != "" || earliestGuess <= ms && ms < latestGuess {
-			return ms, u.name
+	if precision == "" {
+		if guess, ok := calendar.GuessEpochUnit(e.scaled(0)); ok {
+			precision = guess.Name
 		}
 	}
-	return 0, ""
+	shift, known := shifts[precision]
+	if !known {
+		return 0, ""
+	}
+	return e.scaled(shift), precision
 }
 
 // rounded reports whether a spreadsheet has cut the number short, as in 1.73837E+12.

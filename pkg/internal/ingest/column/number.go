@@ -169,6 +169,17 @@ func cutMinus(cell string) (rest string, negative bool) {
 	return cell, false
 }
 
+// Word reads the words for true and false as 1 and 0, and empty text or a word for no value as NaN.
+func Word(cell string) (value float64, ok bool) {
+	cell = strings.TrimSpace(cell)
+	if kind := wordKind(cell); kind == boolean {
+		return truth[strings.ToLower(cell)], true
+	} else if kind == missing || cell == "" {
+		return math.NaN(), true
+	}
+	return 0, false
+}
+
 func wordKind(cell string) numberKind {
 	for kind, words := range wordsByKind {
 		for _, word := range words {
@@ -181,9 +192,9 @@ func wordKind(cell string) numberKind {
 }
 
 var wordsByKind = [...][]string{
-	missing:   {"-", "--", "---", "–", "—", "na", "n/a", "#n/a", "null", "none", `\N`, "unknown", "unavailable"},
+	missing:   {"-", "--", "---", "–", "—", "na", "n/a", "#n/a", "null", "none", `\N`, "unknown", "unavailable", "nan", "-nan"},
 	boolean:   {"true", "false", "on", "off", "yes", "no"},
-	notFinite: {"nan", "-nan", "inf", "+inf", "-inf", "infinity", "+infinity", "-infinity", "∞", "-∞"},
+	notFinite: {"inf", "+inf", "-inf", "infinity", "+infinity", "-infinity", "∞", "-∞"},
 }
 
 // digitsEnd returns where the leading run of digits and marks has its last digit.
