@@ -5,72 +5,15 @@ package ingest
 import (
 	"bytes"
 	"cmp"
-	"io"
 	"mime"
-	"strings"
 	"unicode/utf8"
 
-	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"zerorow/pkg/internal/fault"
 )
-
-const (
-	// MaxBody is the most bytes that a request may carry. Grafana hands a plugin
-	// each request whole, as one message.
-	MaxBody = 8 << 20
-	// MaxUnpacked is the most bytes that a body may have once gzip is undone.
-	MaxUnpacked = 64 << 20
-)
-
-// Unpack undoes a body's Content-Encoding. It stops unpacking at the limit.
-func Unpack(body []byte, contentEncoding string) ([]byte, error) {
-	if packed, err := isPacked(body, contentEncoding); !packed {
-		return body, err
-	}
-	var unpacked bytes.Buffer
-	_, err := gunzip(&unpacked, body)
-	return unpacked.Bytes(), err
-}
-
-// UnpackedSize returns the length of what Unpack would, or its error, without the memory that it takes.
-func UnpackedSize(body []byte, contentEncoding string) (int64, error) {
-	if packed, err := isPacked(body, contentEncoding); !packed {
-		return int64(len(body)), err
-	}
-	return gunzip(io.Discard, body)
-}
-
-// isPacked also refuses a body that may not be sent.
-func isPacked(body []byte, contentEncoding string) (bool, error) {
-	if len(body) > MaxBody {
-		return false, fault.TooLarge.Errorf("the body is over %d MiB; send it in parts, or with gzip and Content-Encoding: gzip", MaxBody>>20)
-	}
-	switch strings.ToLower(strings.TrimSpace(contentEncoding)) {
-	case "", "identity":
-		return false, nil
-	case "gzip", "x-gzip":
-		return true, nil
-	}
-	return false, fault.Unsupported.Errorf("Content-Encoding %.40q is not supported; use gzip or none", contentEncoding)
-}
-
-func gunzip(into io.Writer, body []byte) (size int64, err error) {
-	reader, err := gzip.NewReader(bytes.NewReader(body))
-	if err == nil {
-		size, err = io.Copy(into, io.LimitReader(reader, MaxUnpacked+1))
-	}
-	switch {
-	case err != nil:
-		return 0, fault.Invalid.Errorf("the body is not whole gzip, though Content-Encoding says so: %w", err)
-	case size > MaxUnpacked:
-		return 0, fault.TooLarge.Errorf("the body is over %d MiB once unpacked; send it in parts", MaxUnpacked>>20)
-	}
-	return size, nil
-}
 
 // Text turns a body into UTF-8: by its byte order mark, else by charset, else by
 // the charset in its content type. It refuses bytes that do not fit.

@@ -1,42 +1,48 @@
 package plugin
 
 import (
+	"bytes"
 	"context"
 	"io"
-	"slices"
 
+	"github.com/tidwall/gjson"
 	"golang.org/x/sync/semaphore"
 
+	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/ingest"
+	"zerorow/pkg/internal/loose"
 )
 
-// The memory of bodies is bounded for the whole process, which all data sources share.
+const (
+	// importSize is the unpacked size above which a body counts as an import.
+	importSize = 1 << 20
+
+	maxJSONBody = 16 << 20 // bytes of settings, which take more memory for their size than readings do
+	maxListed   = 100_000
+	itemMemory  = 1 << 10 // what an item of a list takes, however short it is
+)
+
+// The budget bounds the bodies that are worked on. These two order those that wait for it, in the whole process.
 var (
-	bytesReceived = semaphore.NewWeighted(96 << 20) // as they were sent
-
-	// A body may take 200 times its size once parsed, so few bytes are worked on at once.
-	// Each size has its own queue, so that an import does not hold up agents, nor they devices.
-	deviceBytes = semaphore.NewWeighted(1 << 20)
-	agentBytes  = semaphore.NewWeighted(2 << 20)
-	imports     = semaphore.NewWeighted(1)
+	// waitingBytes bounds what the budget cannot: Grafana hands over a body before anything can be reserved.
+	waitingBytes = semaphore.NewWeighted(96 << 20)
+	// imports run one at a time, so that they leave memory for agents and queries.
+	imports = semaphore.NewWeighted(1)
 )
-
-// queueFor returns where a body of this unpacked size waits, and how much room it takes there.
-func queueFor(size int64) (*semaphore.Weighted, int64) {
-	switch {
-	case size <= 64<<10:
-		return deviceBytes, size
-	case size <= 1<<20:
-		return agentBytes, size
-	}
-	return imports, 1
-}
 
 var errBusy = fault.Busy.Errorf("too many writes are running: send this one again in a moment")
 
 // body returns the request's body, unpacked, once there is memory to work on it.
-func (c *call) body() ([]byte, error) {
+func (c *call) body() ([]byte, error) { return c.bodyUpTo(ingest.MaxUnpacked) }
+
+// jsonBody is body for JSON that holds settings.
+func (c *call) jsonBody() ([]byte, error) {
+	body, err := c.bodyUpTo(maxJSONBody)
+	return bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF"))), err
+}
+
+func (c *call) bodyUpTo(limit int) ([]byte, error) {
 	if c.request.Body == nil { // as the SDK's adapter leaves an empty one
 		return nil, nil
 	}
@@ -45,33 +51,73 @@ func (c *call) body() ([]byte, error) {
 	if _, err := io.ReadFull(c.request.Body, sent); err != nil {
 		return nil, err
 	}
-	encoding := c.request.Header.Get("Content-Encoding")
-	size, err := ingest.UnpackedSize(sent, encoding)
+	packed, err := ingest.Measure(sent, c.request.Header.Get("Content-Encoding"), limit)
 	if err != nil {
 		return nil, err
 	}
-	if !bytesReceived.TryAcquire(int64(len(sent))) {
-		return nil, errBusy
+	if err := c.waitForMemory(len(sent), packed.Size); err != nil {
+		return nil, err
 	}
-	c.hold(bytesReceived, int64(len(sent)))
+	return packed.Unpack()
+}
+
+func (c *call) waitForMemory(sent, unpacked int) error {
+	if !waitingBytes.TryAcquire(int64(sent)) {
+		return errBusy
+	}
+	defer waitingBytes.Release(int64(sent))
 
 	ctx, cancel := context.WithTimeout(c.ctx, c.patience)
 	defer cancel()
-	queue, room := queueFor(size)
-	if queue.Acquire(ctx, room) != nil {
-		return nil, errBusy
+	if unpacked > importSize {
+		if imports.Acquire(ctx, 1) != nil {
+			return errBusy
+		}
+		c.importing = true
 	}
-	c.hold(queue, room)
-	return ingest.Unpack(sent, encoding)
+	return budget.Reserve(ctx, ingest.Memory(unpacked))
 }
 
-// hold keeps what was acquired until the call ends.
-func (c *call) hold(from *semaphore.Weighted, amount int64) {
-	c.releases = append(c.releases, func() { from.Release(amount) })
-}
-
+// release ends the call's turn among the imports.
 func (c *call) release() {
-	for _, release := range slices.Backward(c.releases) {
-		release()
+	if c.importing {
+		imports.Release(1)
 	}
+}
+
+// put serves a PUT, which takes one object or a list and answers in kind.
+func put[In, Out any](c *call, save func([]In) ([]Out, error)) (any, error) {
+	body, err := c.jsonBody()
+	if err != nil {
+		return nil, err
+	}
+	items := make([]In, 1)
+	isList := bytes.HasPrefix(body, []byte("["))
+	if isList {
+		if err := c.admitList(body); err != nil {
+			return nil, err
+		}
+		err = loose.Decode(body, &items)
+	} else {
+		err = loose.Decode(body, &items[0])
+	}
+	if err != nil {
+		return nil, fault.Invalid.Errorf("the body is a JSON object or a list of them: %w", err)
+	}
+	saved, err := save(items)
+	if err != nil || isList {
+		return list(saved), err
+	}
+	return saved[0], nil
+}
+
+// admitList counts a list's items before they are decoded, and reserves their memory.
+func (c *call) admitList(body []byte) error {
+	count := int(gjson.GetBytes(body, "#").Int())
+	if count > maxListed {
+		return fault.TooLarge.Errorf("the list has over %d items; send it in parts", maxListed)
+	}
+	ctx, cancel := context.WithTimeout(c.ctx, c.patience)
+	defer cancel()
+	return budget.Reserve(ctx, count*itemMemory)
 }

@@ -1,7 +1,6 @@
 package plugin
 
 import (
-	"bytes"
 	"context"
 	"maps"
 	"net/http"
@@ -13,8 +12,8 @@ import (
 
 	"github.com/grafana/grafana-plugin-sdk-go/backend"
 
+	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/fault"
-	"zerorow/pkg/internal/loose"
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/store"
 )
@@ -28,8 +27,8 @@ type call struct {
 	user    *backend.User // nil for none
 	caller  store.Caller
 
-	patience time.Duration // how long to wait for a turn
-	releases []func()
+	patience  time.Duration // how long to wait for a turn
+	importing bool          // it has the imports' turn
 }
 
 // required returns a parameter that must be given once.
@@ -92,34 +91,13 @@ func (c *call) time(name string, byDefault int64) (int64, error) {
 	if millis, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return series.Time(time.UnixMilli(millis)), nil
 	}
-	// The + of an offset arrives as a space unless it was encoded.
-	t, err := time.Parse(time.RFC3339, strings.ReplaceAll(text, " ", "+"))
-	if err != nil {
+	t, ok := calendar.ParseISO(text)
+	if space := strings.LastIndexByte(text, ' '); !ok && space >= 0 {
+		// The + of an offset arrives as a space unless it was encoded.
+		t, ok = calendar.ParseISO(text[:space] + "+" + text[space+1:])
+	}
+	if !ok {
 		return 0, fault.Invalid.Errorf("%s is a time such as 2025-01-31T23:30:00Z, or epoch milliseconds, not %.40q", name, text)
 	}
 	return series.Time(t), nil
-}
-
-// put serves a PUT, which takes one object or a list and answers in kind.
-func put[In, Out any](c *call, save func([]In) ([]Out, error)) (any, error) {
-	body, err := c.body()
-	if err != nil {
-		return nil, err
-	}
-	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF")))
-	items := make([]In, 1)
-	isList := bytes.HasPrefix(body, []byte("["))
-	if isList {
-		err = loose.Decode(body, &items)
-	} else {
-		err = loose.Decode(body, &items[0])
-	}
-	if err != nil {
-		return nil, fault.Invalid.Errorf("the body is a JSON object or a list of them: %w", err)
-	}
-	saved, err := save(items)
-	if err != nil || isList {
-		return list(saved), err
-	}
-	return saved[0], nil
 }
