@@ -147,7 +147,7 @@ func TestPatternsReadWhatTheySpell(t *testing.T) {
 		"yyyyDDDHH":                  wall.Truncate(time.Hour),
 		"dd MMM yyyy":                wall.Truncate(24 * time.Hour),
 	} {
-		pattern, err := parsePattern(text)
+		pattern, err := ParsePattern(text)
 		var parts Parts
 		if err != nil || !pattern.Scan(pattern.Format(wall), &parts) || !parts.Wall().Equal(want) {
 			t.Errorf("%s: got %v, %v", text, parts.Wall(), err)

@@ -9,6 +9,7 @@ import (
 
 	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/loose"
 	"zerorow/pkg/internal/series"
 )
 
@@ -21,7 +22,7 @@ const (
 	Epoch                 // s, ms, us, ns: units since 1970
 	Index                 // index: periods since the origin
 	Patterned             // such as yyyy-MM-dd: parts of the wall clock
-	Added                 // +s, +ms, +us, +ns: units added to what other columns say
+	Added                 // +ms, +15m and the like: steps added to what other columns say
 )
 
 // An Encoding says how one column spells a time or a period.
@@ -32,28 +33,42 @@ type Encoding struct {
 	text    string
 }
 
-var units = map[string]time.Duration{"s": time.Second, "ms": time.Millisecond, "us": time.Microsecond, "ns": time.Nanosecond}
-
 // ParseEncoding reads an encoding. Empty text is native.
 func ParseEncoding(text string) (Encoding, error) {
 	text = strings.TrimSpace(text)
 	name, added := strings.CutPrefix(strings.Replace(text, "µ", "u", 1), "+")
-	unit, counted := units[name]
+	unit := slices.IndexFunc(calendar.EpochUnits, func(u calendar.EpochUnit) bool { return u.Name == name })
 	switch {
 	case text == "" || text == "native":
 		return Encoding{Form: Native, text: "native"}, nil
 	case text == "index":
 		return Encoding{Form: Index, text: text}, nil
-	case counted && added:
-		return Encoding{Form: Added, Unit: unit, text: text}, nil
-	case counted:
-		return Encoding{Form: Epoch, Unit: unit, text: text}, nil
+	case added:
+		step, err := parseStep(name)
+		return Encoding{Form: Added, Unit: step, text: text}, err
+	case unit >= 0:
+		return Encoding{Form: Epoch, Unit: calendar.EpochUnits[unit].Length, text: text}, nil
 	}
-	pattern, err := parsePattern(text)
+	pattern, err := ParsePattern(text)
 	if err != nil {
 		return Encoding{}, fault.Invalid.Errorf("unknown encoding %q (%w): use native, s, ms, us, ns, index, +us or a pattern such as yyyy-MM-dd", text, err)
 	}
 	return Encoding{Form: Patterned, Pattern: pattern, text: text}, nil
+}
+
+// parseStep reads the size of an added count: a duration such as 15m, or its unit alone.
+func parseStep(text string) (time.Duration, error) {
+	unit := strings.TrimLeft(text, "0123456789.")
+	size := text
+	if unit == text {
+		size = "1" + unit
+	}
+	step, err := loose.ParseDuration(size)
+	// Months and years have no fixed size, and a bare number would be taken for seconds.
+	if err != nil || step == 0 || unit == "" || !strings.ContainsAny(unit[len(unit)-1:], "smhdw") {
+		return 0, fault.Invalid.Errorf("+%s is not a step of a fixed size, such as +ms, +1m or +15m", text)
+	}
+	return time.Duration(step), nil
 }
 
 // String returns the encoding as ParseEncoding reads it.
@@ -89,7 +104,7 @@ type Bucket struct {
 func Plan(s calendar.Scheme, r series.Range, limit int, encodings ...Encoding) ([]Bucket, error) {
 	for _, e := range encodings {
 		if e.Form == Added {
-			return nil, fault.Invalid.Errorf("%s adds to a time and cannot name a bucket: use %s", e, e.text[1:])
+			return nil, fault.Invalid.Errorf("%s adds to a time and cannot name a bucket: use s, ms, us, ns or index", e)
 		}
 		// Numbered weeks start on Mondays whatever the origin, and a new year can cut one in two.
 		if e.Pattern.Has(Week) && !s.WithinDay() {

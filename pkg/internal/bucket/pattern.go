@@ -52,7 +52,8 @@ func (t token) named() bool { return t.field == Month && t.width == 3 }
 // A Pattern spells parts of the wall clock, such as yyyy-MM-dd.
 type Pattern []token
 
-func parsePattern(text string) (Pattern, error) {
+// ParsePattern reads a pattern of Java's letters.
+func ParsePattern(text string) (Pattern, error) {
 	var p Pattern
 	for text != "" {
 		c, length := text[0], 1

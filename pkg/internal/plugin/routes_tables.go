@@ -20,34 +20,24 @@ func (d *DataSource) getKeyspaces(c *call) (any, error) {
 }
 
 func (d *DataSource) getTables(c *call) (any, error) {
-	keyspace, err := d.engine.Scope.Resolve(c.params.Get("keyspace"))
-	if err != nil {
-		return nil, err
-	}
-	return d.engine.Client.Tables(c.ctx, keyspace)
+	return d.engine.Client.ReadableTables(c.ctx, d.engine.Scope, c.params.Get("keyspace"))
 }
 
 func (d *DataSource) getColumns(c *call) (any, error) {
-	keyspace, name, err := d.namedTable(c)
+	name, err := c.required("table")
 	if err != nil {
 		return nil, err
 	}
-	return d.engine.Client.Columns(c.ctx, keyspace, name)
+	described, err := d.engine.Client.Describe(c.ctx, d.engine.Scope, c.params.Get("keyspace"), name)
+	return described.Columns, err
 }
 
 func (d *DataSource) getMapping(c *call) (any, error) {
-	keyspace, name, err := d.namedTable(c)
+	name, err := c.required("table")
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(c.ctx, d.settings.connection.Timeout)
 	defer cancel()
-	return table.Propose(ctx, d.engine.Client, d.engine.Scope, keyspace, name)
-}
-
-func (d *DataSource) namedTable(c *call) (keyspace, name string, err error) {
-	if keyspace, err = d.engine.Scope.Resolve(c.params.Get("keyspace")); err == nil {
-		name, err = c.required("table")
-	}
-	return keyspace, name, err
+	return table.Propose(ctx, d.engine.Client, d.engine.Scope, c.params.Get("keyspace"), name)
 }

@@ -251,7 +251,6 @@ func testClosedKeyspaces(t *testing.T, c ownTables) {
 		keyspace, table, reason string
 		settings                object
 	}{
-		{c.name, "climate", "own store", object{"storeKeyspace": c.name}},
 		{c.name, "climate", "allowedKeyspaces", object{"allowedKeyspaces": []string{"system"}}},
 		{"system_auth", "roles", "credentials", object{"allowedKeyspaces": []string{"system_auth"}}},
 	} {

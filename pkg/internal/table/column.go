@@ -22,16 +22,12 @@ type column struct {
 }
 
 func describe(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, keyspace, name string) (*layout, error) {
-	keyspace, err := scope.Resolve(keyspace)
-	if err != nil {
-		return nil, err
-	}
 	if name == "" {
 		return nil, fault.Invalid.Errorf("give the table's name")
 	}
-	columns, err := client.Columns(ctx, keyspace, name)
-	l := &layout{keyspace: keyspace, name: name}
-	for _, c := range columns {
+	described, err := client.Describe(ctx, scope, keyspace, name)
+	l := &layout{keyspace: described.Keyspace, name: name}
+	for _, c := range described.Columns {
 		l.columns = append(l.columns, &column{c, cassandra.ParseType(c.Type)})
 	}
 	return l, err

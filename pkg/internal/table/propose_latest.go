@@ -18,7 +18,7 @@ func (p *proposer) findLatestTable(ctx context.Context, client *cassandra.Client
 	if p.spec.Latest != nil || len(p.spec.Values) == 0 || !p.clock.parts[0].IsKey() {
 		return nil
 	}
-	tables, err := client.Tables(ctx, p.keyspace)
+	tables, err := client.ReadableTables(ctx, scope, p.keyspace)
 	if err != nil {
 		return err
 	}
