@@ -13,7 +13,7 @@ export function send<T>(config: BackendSrvRequest): Observable<FetchResponse<T>>
   }).pipe(
     switchMap(async (response) => {
       const { status, statusText, ok, redirected, type } = response;
-      const data = (await response.json()) as T;
+      const data = parse(await response.text()) as T;
       const answer = { config, url, status, statusText, ok, redirected, type, headers: response.headers, data };
       if (!ok) {
         throw Object.assign(new Error(statusText), answer);
@@ -21,6 +21,15 @@ export function send<T>(config: BackendSrvRequest): Observable<FetchResponse<T>>
       return answer;
     })
   );
+}
+
+/** A proxy's refusal is no JSON. */
+function parse(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return { message: text };
+  }
 }
 
 export async function call<T>(method: string, url: string, data?: object): Promise<T> {

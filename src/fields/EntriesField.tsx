@@ -43,7 +43,6 @@ export function EntriesField<V>({ value: record, onChange, options = [], initial
         </Stack>
       ))}
       <SelectField
-        key={keys.length} // starts empty again after each entry
         width={16}
         {...label}
         placeholder="Add"

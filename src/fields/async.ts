@@ -1,4 +1,4 @@
-import { useCallback, useEffect, useState } from 'react';
+import { useCallback, useEffect, useLayoutEffect, useRef, useState } from 'react';
 
 import { messageOf } from '../source/resources';
 
@@ -38,4 +38,13 @@ export function useAction() {
     );
   };
   return { ...state, run };
+}
+
+/** The value of the newest render, for work that outlives the render which started it. */
+export function useLatest<T>(value: T) {
+  const latest = useRef(value);
+  useLayoutEffect(() => {
+    latest.current = value;
+  });
+  return latest;
 }

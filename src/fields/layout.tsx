@@ -72,11 +72,18 @@ export function Note({ children }: { children: NonNullable<PropsWithChildren['ch
   );
 }
 
-export function Problem({ title, error }: { title: string; error?: string }) {
+export function Problem({ title, error, onRetry }: { title: string; error?: string; onRetry?: () => void }) {
   const styles = useStyles2(getStyles);
   return error ? (
     <Alert title={title} bottomSpacing={0} className={styles.problem}>
-      {error}
+      <Stack direction="column" alignItems="flex-start">
+        {error}
+        {onRetry && (
+          <Button variant="secondary" size="sm" onClick={onRetry}>
+            Try again
+          </Button>
+        )}
+      </Stack>
     </Alert>
   ) : null;
 }

@@ -1,113 +1,75 @@
 import { getTemplateSrv } from '@grafana/runtime';
-import { Combobox, type ComboboxOption, MultiCombobox } from '@grafana/ui';
-import { useCallback, useLayoutEffect, useRef, useState } from 'react';
+import { useState } from 'react';
 
 import { type List, type Scalar, toList } from '../source/loose';
-import { messageOf } from '../source/resources';
 import type { Bound } from './bind';
+import type { Choice, Choices } from './choices';
 import { Labelled, type LabelProps } from './Labelled';
+import { Picker } from './Picker';
 
-export type Choice = string | ComboboxOption;
-
-/** A fixed list, or a search that runs when the menu opens and as the user types. */
-export type Choices = Choice[] | ((search: string) => Promise<Choice[]>);
+export type { Choice, Choices };
 
 interface PickerProps extends LabelProps {
   options: Choices;
   placeholder?: string;
-  /** Takes text that is not among the options. */
+  /** Takes text that is not among the options. A field whose options are looked up always does. */
   custom?: boolean;
   /** Also offers the dashboard's variables. */
   variables?: boolean;
-}
-
-interface SelectProps extends PickerProps, Bound<Scalar, string> {
   required?: boolean;
 }
 
-export function SelectField(props: SelectProps) {
-  const { value, onChange, required, width = 20 } = props;
-  const { error, ...menu } = useMenu(props);
+export function SelectField({ value, onChange, width = 20, ...props }: PickerProps & Bound<Scalar, string>) {
   return (
-    <Labelled {...props} width={width} error={error}>
+    <PickerField
+      {...props}
+      width={width}
+      multiple={false}
+      chosen={toList(value).filter(Boolean)}
+      onChange={([chosen]) => onChange(chosen)}
+    />
+  );
+}
+
+export function MultiField({ value, onChange, width = 28, ...props }: PickerProps & Bound<List, string[]>) {
+  return (
+    <PickerField
+      {...props}
+      width={width}
+      multiple
+      chosen={[...new Set(toList(value))]}
+      onChange={(chosen) => onChange(chosen.length > 0 ? chosen : undefined)}
+    />
+  );
+}
+
+interface FieldProps extends PickerProps {
+  multiple: boolean;
+  chosen: string[];
+  onChange: (chosen: string[]) => void;
+}
+
+function PickerField(props: FieldProps) {
+  const { label, options, placeholder, custom, variables, required = false, multiple, chosen, onChange } = props;
+  const [refused, setRefused] = useState<string>();
+  return (
+    <Labelled {...props} error={refused ? `"${refused}" is not an option` : props.error}>
       {(id) => (
-        <Combobox
-          {...menu}
-          id={id}
-          value={value === undefined || value === '' ? null : String(value)}
-          {...(required ? { isClearable: false } : { isClearable: true })}
-          onChange={(option: ComboboxOption | null) => onChange(option?.value)}
+        <Picker
+          {...{ id, label, placeholder, required, multiple, chosen, onChange }}
+          choices={options}
+          extras={variables ? variableChoices() : []}
+          custom={!Array.isArray(options) || Boolean(custom ?? variables)}
+          onRefuse={setRefused}
         />
       )}
     </Labelled>
   );
 }
 
-export function MultiField(props: PickerProps & Bound<List, string[]>) {
-  const { value, onChange, width = 28 } = props;
-  const { error, ...menu } = useMenu(props);
-  // MultiCombobox may report a choice again before it has the new value, which would run the query twice.
-  const saved = JSON.stringify(toList(value));
-  const reported = useRef(saved);
-  useLayoutEffect(() => {
-    reported.current = saved;
-  }, [saved]);
-  const choose = (chosen: string[]) => {
-    if (JSON.stringify(chosen) !== reported.current) {
-      reported.current = JSON.stringify(chosen);
-      onChange(chosen.length > 0 ? chosen : undefined);
-    }
-  };
-  return (
-    <Labelled {...props} width={width} error={error}>
-      {(id) => (
-        <MultiCombobox
-          {...menu}
-          id={id}
-          value={toList(value)}
-          onChange={(chosen) => choose(chosen.map((option) => option.value))}
-        />
-      )}
-    </Labelled>
-  );
-}
-
-/** Makes a search of a whole list. */
-export function searchIn(load: () => Promise<string[]>): Choices {
-  return async (search) => (await load()).filter((name) => contains(name, search));
-}
-
-function contains(text: string, search: string): boolean {
-  return text.toLowerCase().includes(search.toLowerCase());
-}
-
-function useMenu({ options, placeholder, custom, variables, error: ownError }: PickerProps) {
-  const [error, setError] = useState<string>();
-  // Combobox forgets which search is the newest when it is given another function.
-  const latest = useRef(options);
-  useLayoutEffect(() => {
-    latest.current = options;
-  });
-  const search = useCallback(
-    async (text: string) => {
-      const offered = variables ? variableChoices().filter((name) => contains(name, text)) : [];
-      try {
-        const found = Array.isArray(latest.current) ? latest.current : await latest.current(text);
-        setError(undefined);
-        return [...offered, ...found].map(toOption);
-      } catch (failure) {
-        setError(messageOf(failure));
-        return offered.map(toOption);
-      }
-    },
-    [variables]
-  );
-  return {
-    options: Array.isArray(options) ? [...options, ...(variables ? variableChoices() : [])].map(toOption) : search,
-    placeholder,
-    createCustomValue: custom ?? variables,
-    error: ownError ?? error,
-  };
+/** Options that are loaded whole when the menu opens, and searched in the browser. */
+export function searchIn(load: () => Promise<Choice[]>): Choices {
+  return { load };
 }
 
 export function variableChoices(): string[] {
@@ -115,8 +77,4 @@ export function variableChoices(): string[] {
     .getVariables()
     .filter((variable) => variable.type !== 'adhoc')
     .map((variable) => `$${variable.name}`);
-}
-
-function toOption(choice: Choice): ComboboxOption {
-  return typeof choice === 'string' ? { value: choice, label: choice } : choice;
 }

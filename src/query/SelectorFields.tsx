@@ -1,23 +1,21 @@
 import { binder, type Editing } from '../fields/bind';
+import { maxOptions } from '../fields/choices';
 import { EntriesField } from '../fields/EntriesField';
 import { type Choice, MultiField, searchIn } from '../fields/pickers';
 import type { DataSource } from '../source/DataSource';
 import { escapeWildcards, type Selectors } from '../source/query';
-
-const shown = 100;
 
 export const noSelectors = { datapoints: undefined, zone: undefined, datapointType: undefined, tags: undefined };
 
 /** Searches on the server, since a store may hold more names than a menu should. */
 export function searchDatapoints(source: DataSource, spell = (name: string) => name) {
   return async (search: string): Promise<Choice[]> => {
-    const found = await source.resources.datapoints(search, shown + 1);
-    const choices = found.slice(0, shown).map(({ name, description, unit }) => {
-      const about = [description, unit].filter(Boolean).join(' · ');
-      return { value: spell(name), label: name, ...(about && { description: about }) };
-    });
-    const more = { value: '', label: 'Type to narrow the search', infoOption: true };
-    return found.length > shown ? [...choices, more] : choices;
+    const found = await source.resources.datapoints(search, maxOptions + 1);
+    return found.map(({ name, description, unit }) => ({
+      value: spell(name),
+      label: name,
+      description: [description, unit].filter(Boolean).join(' · '),
+    }));
   };
 }
 

@@ -1,6 +1,5 @@
 import {
   type AdHocVariableFilter,
-  type AnnotationSupport,
   CoreApp,
   type DataFrame,
   type DataQueryRequest,
@@ -13,24 +12,15 @@ import {
 import { DataSourceWithBackend } from '@grafana/runtime';
 import { defer, lastValueFrom } from 'rxjs';
 
-import { AnnotationEditor } from '../query/QueryEditor';
 import { interpolate } from './interpolate';
-import { isLegacy, nextStep, type Query, selectsFromStore } from './query';
+import { nextStep, type Query, selectsFromStore } from './query';
 import { Resources } from './resources';
 import type { Settings } from './settings';
 import { ianaZone } from './timezone';
-import { Variables } from './Variables';
 
 export class DataSource extends DataSourceWithBackend<Query, Settings> {
   readonly resources: Resources;
   readonly defaultKeyspace?: string;
-
-  override variables: Variables = new Variables(this);
-  override annotations: AnnotationSupport<Query> = {
-    QueryEditor: AnnotationEditor,
-    getDefaultQuery: () => ({ queryType: 'silences' }),
-    prepareQuery: ({ target }) => (target && isLegacy(target) ? { ...target, format: 'table' } : target),
-  };
 
   constructor(settings: DataSourceInstanceSettings<Settings>) {
     super(settings);

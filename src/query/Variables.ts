@@ -1,10 +1,10 @@
 import { CustomVariableSupport, type DataFrame, type DataQueryRequest, type DataQueryResponse } from '@grafana/data';
 import { map, type Observable } from 'rxjs';
 
-import { VariableEditor } from '../query/QueryEditor';
-import type { DataSource } from './DataSource';
-import { type Query, variableQuery } from './query';
-import type { Settings } from './settings';
+import type { DataSource } from '../source/DataSource';
+import { type Query, variableQuery } from '../source/query';
+import type { Settings } from '../source/settings';
+import { VariableEditor } from './QueryEditor';
 
 export class Variables extends CustomVariableSupport<DataSource, Query, Query, Settings> {
   editor = VariableEditor;
