@@ -54,6 +54,33 @@ export class User {
     await this.open({ dashboard: 'own' });
   }
 
+  /** Opens a saved query in a panel's editor. The rest of the dashboard may be given too. */
+  async edit(query: object, dashboard: object = {}, type = 'timeseries') {
+    const gridPos = { x: 0, y: 0, w: 24, h: 8 };
+    await this.openDashboard({
+      time: { from: 'now-2d', to: 'now' },
+      panels: [{ type, title: 'New panel', gridPos, targets: [{ refId: 'A', ...query }] }],
+      ...dashboard,
+    });
+    await this.press('Edit New panel');
+  }
+
+  /** The query in the open editor, as a dashboard would save it, but for its refId. */
+  async saved(): Promise<Record<string, unknown>> {
+    const json = await this.page.locator('[data-saved]').first().getAttribute('data-saved');
+    return JSON.parse(json ?? '', (key, value: unknown) => (key === 'refId' ? undefined : value)) as Run['query'];
+  }
+
+  async expectSaved(fields: object) {
+    await expect.poll(() => this.saved()).toMatchObject({ ...fields });
+  }
+
+  /** The next request to a resource route gets a proxy's 502. */
+  async failOnce(route: string) {
+    const refusal = { status: 502, contentType: 'text/html', body: 'Bad Gateway' };
+    await this.page.route(`**/resources/${route}?*`, (request) => request.fulfill(refusal), { times: 1 });
+  }
+
   /** The open dialog, or else the page. */
   private async scope(): Promise<Page | Locator> {
     const dialog = this.page.getByRole('dialog');

@@ -31,7 +31,7 @@ export function PanelEdit({ plugin: { source, components }, scene, value: panel,
         <PanelView {...{ panel, scene, data }} />
       </div>
       {targets.map((query, i) => (
-        <Sheet key={query.refId} name={`Query ${query.refId}`}>
+        <Sheet key={query.refId} name={`Query ${query.refId}`} saved={query}>
           {QueryEditor && (
             <QueryEditor
               {...{ query, data }}
@@ -53,7 +53,7 @@ const runsOnChange = () => undefined;
 export function VariableEdit({ plugin: { source }, value: variable, onChange }: Props<Variable>) {
   const { editor: Editor } = source.variables as CustomVariableSupport<Source, DataQuery>;
   return (
-    <Sheet name={`Variable ${variable.name}`}>
+    <Sheet name={`Variable ${variable.name}`} saved={variable.query}>
       <Editor
         datasource={source}
         query={variable.query as DataQuery}
@@ -68,7 +68,7 @@ export function AnnotationEdit({ plugin: { source }, value: annotation, onChange
   const Editor = source.annotations?.QueryEditor;
   const query = annotation.target ?? { refId: 'Anno', ...source.annotations?.getDefaultQuery?.() };
   return (
-    <Sheet name={`Annotation ${annotation.name}`}>
+    <Sheet name={`Annotation ${annotation.name}`} saved={query}>
       {Editor && (
         <Editor
           datasource={source}
@@ -81,11 +81,13 @@ export function AnnotationEdit({ plugin: { source }, value: annotation, onChange
   );
 }
 
-export function Sheet({ name, children }: PropsWithChildren<{ name: string }>) {
+/** Frames an editor. Tests read what it would save from data-saved. */
+export function Sheet({ name, saved, children }: PropsWithChildren<{ name: string; saved?: unknown }>) {
   const { colors, spacing } = useTheme2();
   return (
     <section
       aria-label={name}
+      data-saved={JSON.stringify(saved)}
       style={{ padding: spacing(1), background: colors.background.primary, border: `1px solid ${colors.border.weak}` }}
     >
       {children}

@@ -112,6 +112,12 @@ const getStyles = ({ colors, shadows, shape, spacing, typography }: GrafanaTheme
     '&:hover': { background: colors.action.hover },
     '&[id]': { background: colors.action.focus, boxShadow: `inset 2px 0 ${colors.primary.border}` },
   }),
-  status: css({ display: 'grid', justifyItems: 'start', gap: spacing(1), padding: spacing(1), color: colors.text.secondary }),
+  status: css({
+    display: 'grid',
+    justifyItems: 'start',
+    gap: spacing(1),
+    padding: spacing(1),
+    color: colors.text.secondary,
+  }),
   error: css({ color: colors.error.text }),
 });
