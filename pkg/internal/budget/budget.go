@@ -7,14 +7,14 @@ package budget
 
 import (
 	"context"
-	"slices"
+	"math"
 	"sync"
 
 	"zerorow/pkg/internal/fault"
 )
 
 // Process is the one budget that all data sources share.
-var Process = New(512<<20, 64<<20, 2<<20)
+var Process = New(512<<20, 96<<20, 4<<20)
 
 // Budget is an amount of memory.
 type Budget struct {
@@ -22,20 +22,30 @@ type Budget struct {
 
 	mu                   sync.Mutex
 	largeUsed, smallUsed int
-	holders              []*Account    // of large memory, in the order in which they first got some
-	freed                chan struct{} // closed and replaced whenever memory comes back
+	holders              int               // accounts that hold large memory
+	waiting              map[*Account]bool // those of them that wait for more
+	freed                chan struct{}     // closed and replaced whenever memory comes back
 }
 
 // New returns a budget with a small pool for the first allowance bytes of each
 // account, and a large pool for the rest.
 func New(large, small, allowance int) *Budget {
-	return &Budget{large: large, small: small, allowance: allowance, freed: make(chan struct{})}
+	return &Budget{large: large, small: small, allowance: allowance, waiting: map[*Account]bool{}, freed: make(chan struct{})}
 }
 
 // Account is the memory of one request. It is safe for concurrent use.
 type Account struct {
 	budget       *Budget
 	small, large int
+	root         scope
+}
+
+// scope is the part of an account that one piece of work has reserved.
+type scope struct {
+	account *Account
+	parent  *scope
+	held    int // with that of the scopes inside it
+	closed  bool
 }
 
 type contextKey struct{}
@@ -43,25 +53,36 @@ type contextKey struct{}
 // Open returns a context whose reservations go to a new Account.
 func (b *Budget) Open(ctx context.Context) (context.Context, *Account) {
 	a := &Account{budget: b}
-	return context.WithValue(ctx, contextKey{}, a), a
+	a.root.account = a
+	return context.WithValue(ctx, contextKey{}, &a.root), a
 }
 
 // Close gives back all that the account holds.
-func (a *Account) Close() { a.release(a.budget.large + a.budget.allowance) }
+func (a *Account) Close() { a.root.release(math.MaxInt, true) }
+
+// Scope returns a context for working memory. Done gives back all that was reserved with it.
+func Scope(ctx context.Context) (_ context.Context, done func()) {
+	parent, _ := ctx.Value(contextKey{}).(*scope)
+	if parent == nil {
+		return ctx, func() {}
+	}
+	s := &scope{account: parent.account, parent: parent}
+	return context.WithValue(ctx, contextKey{}, s), func() { s.release(math.MaxInt, true) }
+}
 
 var errBusy = fault.Busy.Errorf("other requests are using the plugin's memory: try again in a moment, or ask for less")
 
-// Reserve takes memory for the context's request, until Release or the request's
-// end. It waits its turn or refuses. Without an Account it does nothing.
+// Reserve takes memory until Release, or the end of the context's Scope or Account.
+// It waits its turn or refuses. Without an Account it does nothing.
 //
 // It takes a lock, so reserve for a page or a batch, not for each row.
 func Reserve(ctx context.Context, bytes int) error {
-	a, _ := ctx.Value(contextKey{}).(*Account)
-	if a == nil || bytes <= 0 {
+	s, _ := ctx.Value(contextKey{}).(*scope)
+	if s == nil || bytes <= 0 {
 		return nil
 	}
 	for {
-		freed, err := a.take(bytes)
+		freed, err := s.take(bytes)
 		if freed == nil {
 			return err
 		}
@@ -75,46 +96,68 @@ func Reserve(ctx context.Context, bytes int) error {
 
 // Release gives back memory that was reserved with the same context.
 func Release(ctx context.Context, bytes int) {
-	if a, _ := ctx.Value(contextKey{}).(*Account); a != nil && bytes > 0 {
-		a.release(bytes)
+	if s, _ := ctx.Value(contextKey{}).(*scope); s != nil && bytes > 0 {
+		s.release(bytes, false)
+	}
+}
+
+func (s *scope) ended() bool { return s != nil && (s.closed || s.parent.ended()) }
+
+func (s *scope) add(bytes int) {
+	for ; s != nil; s = s.parent {
+		s.held += bytes
 	}
 }
 
 // take reserves bytes, or refuses, or returns a channel to wait on before trying again.
-func (a *Account) take(bytes int) (wait <-chan struct{}, err error) {
-	b := a.budget
+func (s *scope) take(bytes int) (wait <-chan struct{}, err error) {
+	a, b := s.account, s.account.budget
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	switch {
-	case a.small+bytes <= b.allowance && b.smallUsed+bytes <= b.small:
+	case s.ended(): // nobody would give it back
+		return nil, nil
+	case bytes <= b.allowance-a.small && bytes <= b.small-b.smallUsed:
 		a.small, b.smallUsed = a.small+bytes, b.smallUsed+bytes
-	case a.large+bytes > b.large:
+	case bytes > b.large-a.large:
 		return nil, fault.Invalid.Errorf("this request needs more than %d MiB of memory: choose a shorter range, a longer window, or fewer series or aggregates", b.large>>20)
-	case b.largeUsed+bytes <= b.large:
+	case bytes <= b.large-b.largeUsed:
 		if a.large == 0 {
-			b.holders = append(b.holders, a)
+			b.holders++
 		}
 		a.large, b.largeUsed = a.large+bytes, b.largeUsed+bytes
-	case a.large > 0 && b.holders[0] != a:
-		// Holders that waited for each other would never end, so only the first may.
-		return nil, errBusy
+	case a.large == 0:
+		return b.freed, nil
 	default:
+		// If every holder waited for more, none would ever give any back.
+		if b.waiting[a] = true; len(b.waiting) == b.holders {
+			delete(b.waiting, a)
+			return nil, errBusy
+		}
 		return b.freed, nil
 	}
+	s.add(bytes)
 	return nil, nil
 }
 
-func (a *Account) release(bytes int) {
-	b := a.budget
+func (s *scope) release(bytes int, closing bool) {
+	a, b := s.account, s.account.budget
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	large := min(bytes, a.large)
-	small := min(bytes-large, a.small)
-	a.large, b.largeUsed = a.large-large, b.largeUsed-large
-	a.small, b.smallUsed = a.small-small, b.smallUsed-small
-	if large > 0 && a.large == 0 {
-		b.holders = slices.DeleteFunc(b.holders, func(holder *Account) bool { return holder == a })
+	if s.ended() {
+		return
 	}
-	close(b.freed)
-	b.freed = make(chan struct{})
+	bytes, s.closed = min(bytes, s.held), closing
+	s.add(-bytes)
+	large := min(bytes, a.large)
+	a.large, b.largeUsed = a.large-large, b.largeUsed-large
+	a.small, b.smallUsed = a.small-(bytes-large), b.smallUsed-(bytes-large)
+	if large > 0 && a.large == 0 {
+		b.holders--
+	}
+	if bytes > 0 {
+		clear(b.waiting)
+		close(b.freed)
+		b.freed = make(chan struct{})
+	}
 }
