@@ -2,11 +2,9 @@
 package calendar
 
 import (
-	"fmt"
+	"cmp"
 	"iter"
 	"math"
-	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -15,71 +13,56 @@ import (
 	"zerorow/pkg/internal/series"
 )
 
-const secondsPerDay = 24 * 60 * 60
+const dayMillis = 24 * 60 * 60 * 1000
 
 // A Scheme cuts time into periods of one size, counted from an origin on the
 // wall clock of a zone. Days are therefore 23 or 25 hours long at a clock change.
+//
+// In this file times are milliseconds, which cannot overflow, and a wall time is
+// an instant plus its zone's offset.
 type Scheme struct {
-	months  int64 // the size, if it follows the calendar
-	seconds int64 // the size otherwise
-	origin  time.Time
-	zone    *time.Location
+	size   Size
+	origin time.Time
+	zone   *time.Location
 }
 
 // The store's schemes, all in UTC.
 var (
-	Hourly  = Scheme{seconds: 60 * 60, origin: epoch, zone: time.UTC}
-	Daily   = Scheme{seconds: secondsPerDay, origin: epoch, zone: time.UTC}
-	Monthly = Scheme{months: 1, origin: epoch, zone: time.UTC}
+	Hourly  = Scheme{Fixed(time.Hour), epoch, time.UTC}
+	Daily   = Scheme{Fixed(24 * time.Hour), epoch, time.UTC}
+	Monthly = Scheme{Size{months: 1}, epoch, time.UTC}
 )
 
-var (
-	epoch        = time.Unix(0, 0).UTC()
-	calendarSize = regexp.MustCompile(`^([1-9]\d{0,2})(mo|M|y)$`)
-)
+var epoch = time.Unix(0, 0).UTC()
 
-// ParseScheme reads a size such as 10m, 7d or 1mo, a zone (empty is UTC), and
-// the date that periods count from (empty is 1970-01-01, a Thursday).
+// ParseScheme reads a bucket size such as 10m, 7d or 1mo, a zone (empty is UTC),
+// and the date that periods count from (empty is 1970-01-01, a Thursday).
 func ParseScheme(every, timezone, origin string) (Scheme, error) {
 	zone, err := loose.ParseTimezone(strings.TrimSpace(timezone))
 	if err != nil {
 		return Scheme{}, err
 	}
-	s := Scheme{zone: zone}
-	if s.origin, err = parseOrigin(strings.TrimSpace(origin)); err != nil {
+	from, err := ParseOrigin(cmp.Or(strings.TrimSpace(origin), "1970-01-01"))
+	if err != nil {
 		return Scheme{}, err
 	}
-	every = strings.TrimSpace(every)
-	if parts := calendarSize.FindStringSubmatch(every); parts != nil {
-		s.months, _ = strconv.ParseInt(parts[1], 10, 64)
-		if parts[2] == "y" {
-			s.months *= 12
-		}
-		if s.origin.Day() != 1 || s.origin.Unix()%secondsPerDay != 0 {
-			return Scheme{}, fault.Invalid.Errorf("origin %q: buckets of %s start on the first of a month", origin, every)
-		}
-		return s, nil
+	size, ok := ParseSize(every)
+	switch {
+	case !ok || size.millis%1000 != 0:
+		return Scheme{}, fault.Invalid.Errorf("%q is not a bucket size such as 10m, 1h, 1d, 7d, 1mo or 1y", strings.TrimSpace(every))
+	case size.months > 0 && (from.Day() != 1 || from.UnixMilli()%dayMillis != 0):
+		return Scheme{}, fault.Invalid.Errorf("origin %q: buckets of %s start on the first of a month", origin, size)
 	}
-	// A bare number or a fraction of a month would be read as some size, but hardly the one meant.
-	size, err := loose.ParseDuration(every)
-	if err != nil || size == 0 || time.Duration(size)%time.Second != 0 || !strings.ContainsAny(every[len(every)-1:], "smhdw") {
-		return Scheme{}, fault.Invalid.Errorf("%q is not a bucket size such as 10m, 1h, 1d, 7d, 1mo or 1y", every)
-	}
-	s.seconds = int64(time.Duration(size) / time.Second)
-	return s, nil
+	return Scheme{size, from, zone}, nil
 }
 
-func parseOrigin(text string) (time.Time, error) {
-	if text == "" {
-		return epoch, nil
+// ParseOrigin reads a wall time, and returns it as if in UTC.
+func ParseOrigin(text string) (time.Time, error) {
+	origin, ok := ParseISO(text)
+	if _, offset := origin.Zone(); !ok || offset != 0 {
+		return origin, fault.Invalid.Errorf("origin %q is not a date such as 1970-01-04 or 1970-01-01T06:00", text)
 	}
-	plain := strings.Replace(strings.TrimSuffix(text, "Z"), " ", "T", 1)
-	for _, layout := range []string{time.DateOnly, "2006-01-02T15:04", "2006-01-02T15:04:05"} {
-		if origin, err := time.Parse(layout, plain); err == nil {
-			return origin, nil
-		}
-	}
-	return time.Time{}, fault.Invalid.Errorf("origin %q is not a date such as 1970-01-04 or 1970-01-01T06:00", text)
+	return origin.UTC(), nil
 }
 
 // In returns the same scheme on another zone's clock.
@@ -92,18 +75,10 @@ func (s Scheme) In(zone *time.Location) Scheme {
 func (s Scheme) Zone() *time.Location { return s.zone }
 
 // Wall returns the start of the period with this index, as Period.Wall does.
-func (s Scheme) Wall(index int64) time.Time { return time.Unix(s.wallOf(index), 0).UTC() }
+func (s Scheme) Wall(index int64) time.Time { return time.UnixMilli(s.wallOf(index)).UTC() }
 
 // String spells the size.
-func (s Scheme) String() string {
-	switch {
-	case s.months == 0:
-		return loose.Duration(time.Duration(s.seconds) * time.Second).String()
-	case s.months%12 == 0:
-		return fmt.Sprintf("%dy", s.months/12)
-	}
-	return fmt.Sprintf("%dmo", s.months)
-}
+func (s Scheme) String() string { return s.size.String() }
 
 // A Period is one bucket's stretch of time.
 type Period struct {
@@ -114,47 +89,47 @@ type Period struct {
 }
 
 // Wall returns the period's start as the wall clock names it, written as if in UTC.
-func (p Period) Wall() time.Time { return time.Unix(p.wall, 0).UTC() }
+func (p Period) Wall() time.Time { return time.UnixMilli(p.wall).UTC() }
 
 // At returns the period that holds t.
 func (s Scheme) At(t int64) Period {
-	second := floorDiv(t, int64(time.Second))
-	offset, _, _ := s.offsetAt(second)
-	index := s.indexOf(second + offset)
-	start, end := s.startOf(index, second), s.endOf(index, second)
+	at := floorDiv(t, int64(time.Millisecond))
+	offset, _, _ := s.offsetAt(at)
+	index := s.indexOf(at + offset)
+	start, end := time.UnixMilli(s.startOf(index, at)), time.UnixMilli(s.endOf(index, at))
 	return Period{
-		Range: series.Range{From: series.Time(time.Unix(start, 0)), To: series.Time(time.Unix(end, 0))},
-		Start: time.Unix(start, 0).In(s.zone),
+		Range: series.Range{From: series.Time(start), To: series.Time(end)},
+		Start: start.In(s.zone),
 		Index: index,
 		wall:  s.wallOf(index),
 	}
 }
 
-// startOf follows a period back from one of its seconds, through any clock changes.
-func (s Scheme) startOf(index, second int64) int64 {
+// startOf follows a period back from one of its instants, through any clock changes.
+func (s Scheme) startOf(index, at int64) int64 {
 	for {
-		offset, since, _ := s.offsetAt(second)
+		offset, since, _ := s.offsetAt(at)
 		if start := s.wallOf(index) - offset; start > since {
 			return start
 		}
 		if s.cutsAt(since) {
 			return since
 		}
-		second = since - 1
+		at = since - 1
 	}
 }
 
-// endOf follows a period on from one of its seconds, through any clock changes.
-func (s Scheme) endOf(index, second int64) int64 {
+// endOf follows a period on from one of its instants, through any clock changes.
+func (s Scheme) endOf(index, at int64) int64 {
 	for {
-		offset, _, until := s.offsetAt(second)
+		offset, _, until := s.offsetAt(at)
 		if end := s.wallOf(index+1) - offset; end < until {
 			return end
 		}
 		if s.cutsAt(until) {
 			return until
 		}
-		second = until
+		at = until
 	}
 }
 
@@ -168,39 +143,46 @@ func (s Scheme) cutsAt(change int64) bool {
 }
 
 // WithinDay reports whether periods are shorter than a day.
-func (s Scheme) WithinDay() bool { return s.months == 0 && s.seconds < secondsPerDay }
+func (s Scheme) WithinDay() bool { return s.size.months == 0 && s.size.millis < dayMillis }
 
-// offsetAt returns the zone's offset at a second, and the seconds between which it holds.
-func (s Scheme) offsetAt(second int64) (offset, since, until int64) {
-	t := time.Unix(second, 0).In(s.zone)
+// offsetAt returns the zone's offset at an instant, and the instants between which it holds.
+func (s Scheme) offsetAt(at int64) (offset, since, until int64) {
+	if s.zone == time.UTC {
+		return 0, math.MinInt64, math.MaxInt64
+	}
+	t := time.UnixMilli(at).In(s.zone)
 	_, east := t.Zone()
 	start, end := t.ZoneBounds()
 	since, until = math.MinInt64, math.MaxInt64
 	if !start.IsZero() {
-		since = start.Unix()
+		since = start.UnixMilli()
 	}
 	if !end.IsZero() {
-		until = end.Unix()
+		until = end.UnixMilli()
 	}
-	if until <= second {
-		until += secondsPerDay // where a zone follows a rule, ZoneBounds ends leap years a day early
+	if until <= at {
+		until += dayMillis // where a zone follows a rule, ZoneBounds ends leap years a day early
 	}
-	return int64(east), since, until
+	return int64(east) * 1000, since, until
 }
 
 func (s Scheme) indexOf(wall int64) int64 {
-	if s.months == 0 {
-		return floorDiv(wall-s.origin.Unix(), s.seconds)
+	if s.size.months == 0 {
+		return floorDiv(wall-s.origin.UnixMilli(), s.size.millis)
 	}
-	year, month, _ := time.Unix(wall, 0).UTC().Date()
-	return floorDiv(int64(year-s.origin.Year())*12+int64(month-s.origin.Month()), s.months)
+	year, month, _ := time.UnixMilli(wall).UTC().Date()
+	index := floorDiv(int64(year-s.origin.Year())*12+int64(month-s.origin.Month()), s.size.months)
+	if s.wallOf(index) > wall { // the origin lies later in its month
+		return index - 1
+	}
+	return index
 }
 
 func (s Scheme) wallOf(index int64) int64 {
-	if s.months == 0 {
-		return s.origin.Unix() + index*s.seconds
+	if s.size.months == 0 {
+		return s.origin.UnixMilli() + index*s.size.millis
 	}
-	return s.origin.AddDate(0, int(index*s.months), 0).Unix()
+	return addMonths(s.origin, index*s.size.months).UnixMilli()
 }
 
 // Count returns how many periods r touches, without visiting them. For periods
@@ -211,7 +193,7 @@ func (s Scheme) Count(r series.Range) int64 {
 	}
 	first, last := s.At(r.From), s.At(r.To-1)
 	if s.WithinDay() {
-		return (last.Start.Unix()-first.Start.Unix()+s.seconds/2)/s.seconds + 1
+		return (last.Start.UnixMilli()-first.Start.UnixMilli()+s.size.millis/2)/s.size.millis + 1
 	}
 	return max(last.Index-first.Index, 0) + 1
 }

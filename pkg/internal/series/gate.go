@@ -1,23 +1,19 @@
 package series
 
 import (
+	"cmp"
 	"sort"
-
-	"zerorow/pkg/internal/fault"
 )
 
-// MaxOpenings is the most times that a Gate may open.
-const MaxOpenings = 1_000_000
-
-// Gate is the times at which one series' held value passes a test. It is built
-// by feeding it that series. A nil Gate is always open.
+// Gate is the times at which a condition passes. A nil Gate is always open.
 type Gate struct {
 	test func(float64) bool
 	hold Hold
 	open []Range // ascending, and never touching
 }
 
-// NewGate returns a gate that is shut until it is fed.
+// NewGate returns a gate that opens while a series' held value passes a test. It
+// is shut until that series is added to it.
 func NewGate(test func(float64) bool, hold Hold) *Gate { return &Gate{test: test, hold: hold} }
 
 // Add implements Sink.
@@ -38,10 +34,52 @@ func (g *Gate) Add(b Batch) error {
 			g.open = append(g.open, Range{t, until})
 		}
 	}
-	if len(g.open) > MaxOpenings {
-		return fault.Invalid.Errorf("the while condition turns true more than %d times: choose a shorter range", MaxOpenings)
-	}
 	return nil
+}
+
+// GateOf returns a gate that is open in these ranges, whose starts ascend.
+func GateOf(ranges []Range) *Gate {
+	g := &Gate{}
+	for _, r := range ranges {
+		if last := len(g.open) - 1; last >= 0 && g.open[last].To >= r.From {
+			g.open[last].To = max(g.open[last].To, r.To)
+		} else if !r.Empty() {
+			g.open = append(g.open, r)
+		}
+	}
+	return g
+}
+
+// Open returns the openings that overlap r, uncut. They ascend and never touch.
+func (g *Gate) Open(r Range) []Range {
+	if g == nil {
+		return []Range{Always}
+	}
+	open := g.after(r.From)
+	return open[:sort.Search(len(open), func(i int) bool { return open[i].From >= r.To })]
+}
+
+// And returns a gate that is open where both are.
+func (g *Gate) And(other *Gate) *Gate {
+	if g == nil || other == nil {
+		return cmp.Or(g, other)
+	}
+	both := &Gate{}
+	for _, r := range g.open {
+		for _, s := range other.Open(r) {
+			both.open = append(both.open, r.Intersect(s))
+		}
+	}
+	return both
+}
+
+// Not returns a gate that is open in the parts of r where g is shut.
+func (g *Gate) Not(r Range) *Gate {
+	var shut []Range
+	for _, open := range g.Open(r) {
+		shut, r.From = append(shut, Range{r.From, open.From}), open.To
+	}
+	return GateOf(append(shut, r))
 }
 
 // after returns the openings that end after t.

@@ -76,3 +76,6 @@ func (g Grid) end(window int) int64 {
 	}
 	return g.Range.To
 }
+
+// Window returns the part of a window that lies in g.Range.
+func (g Grid) Window(i int) Range { return Range{max(g.Starts[i], g.Range.From), g.end(i)} }

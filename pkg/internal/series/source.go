@@ -2,9 +2,6 @@ package series
 
 import "context"
 
-// Labels tell one series from the others.
-type Labels = map[string]string
-
 // A Source holds one or more series that are read together: a datapoint, a
 // formula, a mapped table, the result of a statement.
 //
