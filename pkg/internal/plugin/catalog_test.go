@@ -43,10 +43,14 @@ func TestCatalog(t *testing.T) {
 			`{"name": "b", "bucket": "week"}`:     "month or day",
 			`{"name": "b", "min": 2, "max": 1}`:   "above max",
 			`{"name": "b", "retention": "ever"}`:  "retention",
+			`{"name": "b", "Visibility": "ops"}`:  "spelt visibility",
+			`{"name": "b", "Retention": "1y"}`:    "spelt retention",
+			`{"name": "b", "mininterval": "1m"}`:  "spelt minInterval",
 			`{"name": "b", "formula": "1"}`:       "go together",
 		} {
 			c.send("PUT datapoints", `[{"name": "good"}, `+entry+`]`).fails(400, phrase)
 		}
+		c.send("PUT zones", `{"name": "b", "Visibility": "ops"}`).fails(400, "spelt visibility")
 		c.send("GET datapoints?q=good", "").is(`[]`)
 	})
 

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
+	"strings"
 
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/loose"
@@ -40,6 +42,9 @@ func fieldsOf[T any](entry *T) Patch {
 
 // patched returns old with a patch applied, and the change to store for it.
 func patched[T any](old *T, name string, patch Patch) (*T, change, error) {
+	if err := checkCase[T](patch); err != nil {
+		return nil, change{}, err
+	}
 	fields := fieldsOf(old)
 	maps.Copy(fields, patch)
 	fields["name"], _ = json.Marshal(name)
@@ -66,6 +71,19 @@ func patched[T any](old *T, name string, patch Patch) (*T, change, error) {
 		}
 	}
 	return entry, c, nil
+}
+
+// checkCase refuses a field in another case than ours. Go's decoder would take it, and it would not be stored.
+func checkCase[T any](patch Patch) error {
+	for field := range reflect.TypeFor[T]().Fields() {
+		known, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		for key := range patch {
+			if key != known && strings.EqualFold(key, known) {
+				return fault.Invalid.Errorf("unknown field %q: it is spelt %s", key, known)
+			}
+		}
+	}
+	return nil
 }
 
 // decodeStrictly also refuses unknown fields: a misspelt visibility must not pass for none.
