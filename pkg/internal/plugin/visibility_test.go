@@ -52,7 +52,10 @@ func TestHiddenDatapointsChangeNoAnswer(t *testing.T) {
 	c.send("PUT datapoints", `[
 		{"name": "labelled", "visibility": "ops&eu", "zone": "site/annex", "type": "power", "tags": {"secret": "yes"}, "watchdog": "1h"},
 		{"name": "zoned", "zone": "site/vault/safe", "type": "door", "watchdog": "1h"},
-		{"name": "derived", "formula": "x", "inputs": {"x": "labelled"}}]`).ok()
+		{"name": "derived", "formula": "x", "inputs": {"x": "labelled"}},
+		{"name": "twice derived", "formula": "x", "inputs": {"x": "derived"}},
+		{"name": "listing", "formula": "sum(m)", "inputs": {"m": {"datapoints": ["open", "labelled"]}}},
+		{"name": "vault total", "formula": "sum(m)", "inputs": {"m": {"zone": "site/vault"}}}]`).ok()
 	c.write("labelled", "2025-01-01=20")
 	c.write("zoned", "2025-01-01=300")
 

@@ -64,6 +64,27 @@ func (in Input) MarshalJSON() ([]byte, error) {
 	return json.Marshal(in.Name)
 }
 
+// names returns the datapoints that the input names in full.
+func (in Input) names() []string {
+	if in.Selector == nil {
+		return []string{in.Name}
+	}
+	var names []string
+	for _, text := range in.Selector.Datapoints {
+		if p := parsePattern(text); len(p) == 1 {
+			names = append(names, p[0])
+		}
+	}
+	return names
+}
+
+func (in Input) zones() []string {
+	if in.Selector == nil {
+		return nil
+	}
+	return in.Selector.Zone
+}
+
 // Virtual reports whether d is computed rather than stored.
 func (d *Datapoint) Virtual() bool { return d.Formula != "" }
 

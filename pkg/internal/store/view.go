@@ -54,27 +54,10 @@ type View struct {
 }
 
 func (v *View) seesZone(path string) bool {
-	for name := range Lineage(path) {
-		if zone := v.catalog.zones[name]; zone != nil && !v.clearance.Allows(string(zone.Visibility)) {
-			return false
-		}
-	}
-	return true
+	return v.catalog.zoneLabels(path, v.clearance.Allows)
 }
 
-func (v *View) cleared(d *Datapoint) bool {
-	return v.clearance.Allows(string(d.Visibility)) && v.seesZone(string(d.Zone))
-}
-
-// sees also hides a formula that names a hidden datapoint, as its definition gives the name away.
-func (v *View) sees(d *Datapoint) bool {
-	for _, input := range d.Inputs {
-		if named := v.catalog.datapoint(input.Name); named != nil && !v.cleared(named) {
-			return false
-		}
-	}
-	return v.cleared(d)
-}
+func (v *View) sees(d *Datapoint) bool { return v.catalog.labels(d, v.clearance.Allows) }
 
 // All yields the datapoints, sorted by name.
 func (v *View) All() iter.Seq[*Datapoint] {

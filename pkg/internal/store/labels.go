@@ -1,0 +1,46 @@
+package store
+
+import (
+	"strings"
+)
+
+// zoneLabels calls visit with the visibility of a zone and of those above it, and reports whether all passed.
+func (c *catalog) zoneLabels(path string, visit func(label string) bool) bool {
+	for name := range Lineage(path) {
+		if zone := c.zones[name]; zone != nil && !visit(string(zone.Visibility)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *catalog) ownLabels(d *Datapoint, visit func(label string) bool) bool {
+	return visit(string(d.Visibility)) && c.zoneLabels(string(d.Zone), visit)
+}
+
+// labels calls visit with each visibility that guards d, and reports whether all passed. A formula's
+// definition shows the datapoints and zones that it names, so their labels guard it too, at any depth.
+func (c *catalog) labels(d *Datapoint, visit func(label string) bool) bool {
+	if !d.Virtual() {
+		return c.ownLabels(d, visit)
+	}
+	seen := map[*Datapoint]bool{d: true}
+	for queue := []*Datapoint{d}; len(queue) > 0; queue = queue[1:] {
+		if !c.ownLabels(queue[0], visit) {
+			return false
+		}
+		for _, input := range queue[0].Inputs {
+			for _, zone := range input.zones() {
+				if !c.zoneLabels(strings.Trim(zone, "/"), visit) {
+					return false
+				}
+			}
+			for _, name := range input.names() {
+				if named := c.datapoint(name); named != nil && !seen[named] {
+					seen[named], queue = true, append(queue, named)
+				}
+			}
+		}
+	}
+	return true
+}
