@@ -78,6 +78,23 @@ func TestHiddenDatapointsChangeNoAnswer(t *testing.T) {
 	want(t, c.as("viewer", "Viewer").query(january, april, `{"queryType": "latest", "datapoints": "derived"}`), "no data")
 }
 
+func TestLabelsAndDeleteRole(t *testing.T) {
+	c := open(t, object{"authorizations": object{"roles": object{"Editor": []string{"ops"}}}})
+	editor := c.as("editor", "Editor")
+
+	t.Run("an Editor cannot hide a formula by way of its inputs", func(t *testing.T) {
+		c, editor := c.in(t), editor.in(t)
+		editor.send("PUT datapoints", `[{"name": "open"}, {"name": "secret", "visibility": "ops"},
+			{"name": "f", "formula": "x + y + sum(m)", "inputs": {"x": "open", "y": "later", "m": {"zone": "wing"}}}]`).ok()
+		editor.send("PUT datapoints", `{"name": "f", "formula": "x", "inputs": {"x": "secret"}}`).fails(403, "deleteRole")
+		editor.send("PUT datapoints", `{"name": "open", "formula": "x", "inputs": {"x": "secret"}}`).fails(403, "deleteRole")
+		editor.send("PUT datapoints", `{"name": "later", "visibility": "ops"}`).fails(403, "deleteRole")
+		editor.send("PUT zones", `{"name": "wing", "visibility": "ops"}`).fails(403, "deleteRole")
+		editor.send("PUT datapoints", `{"name": "f", "formula": "x", "inputs": {"x": "open"}}`).ok()
+		c.send("GET datapoints?q=f", "").is(`[{"name":"f","formula":"x","inputs":{"x":"open"}}]`)
+	})
+}
+
 // sortedLines evens out the order of statements that ran side by side.
 func sortedLines(text string) []string {
 	return slices.Sorted(strings.SplitSeq(text, "\n"))

@@ -75,6 +75,11 @@ func (s *Store) SaveDatapoints(ctx context.Context, caller Caller, patches []Pat
 	if err := view.catalog.checkRoom(len(after.catalog.datapoints) - len(view.catalog.datapoints)); err != nil {
 		return nil, err
 	}
+	if !caller.MayDelete {
+		if err := checkSameAudience(view.catalog, after.catalog); err != nil {
+			return nil, err
+		}
+	}
 	for _, d := range saved {
 		if _, err := after.Expand(d); err != nil {
 			return nil, err
@@ -140,6 +145,14 @@ func (s *Store) SaveZones(ctx context.Context, caller Caller, patches []Patch) (
 	})
 	if err == nil {
 		err = view.catalog.checkRoom(added)
+	}
+	if err == nil && !caller.MayDelete {
+		after := &catalog{view.catalog.datapoints, map[string]*Zone{}}
+		maps.Copy(after.zones, view.catalog.zones)
+		for _, zone := range saved {
+			after.zones[zone.Name] = zone
+		}
+		err = checkSameAudience(view.catalog, after)
 	}
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"maps"
 	"strings"
 )
 
@@ -43,4 +44,24 @@ func (c *catalog) labels(d *Datapoint, visit func(label string) bool) bool {
 		}
 	}
 	return true
+}
+
+func (c *catalog) labelSet(d *Datapoint) map[string]bool {
+	set := map[string]bool{}
+	c.labels(d, func(label string) bool {
+		set[label] = true
+		return true
+	})
+	delete(set, "")
+	return set
+}
+
+// checkSameAudience refuses a change that hides or shows an existing formula by way of what it names.
+func checkSameAudience(before, after *catalog) error {
+	for _, old := range before.datapoints {
+		if d := after.datapoint(old.Name); (old.Virtual() || d.Virtual()) && !maps.Equal(before.labelSet(old), after.labelSet(d)) {
+			return errNeedsDeleteRole("who may see a formula, by way of its inputs,")
+		}
+	}
+	return nil
 }
