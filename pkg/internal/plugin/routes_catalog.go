@@ -1,9 +1,14 @@
 package plugin
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
+	"github.com/grafana/grafana-plugin-sdk-go/backend"
+
 	"zerorow/pkg/internal/store"
+	"zerorow/pkg/internal/visibility"
 )
 
 const defaultDatapointLimit = 1000
@@ -57,7 +62,19 @@ func (d *DataSource) deleteDatapoint(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return map[string]string{"deleted": name}, d.engine.Store.DeleteDatapoint(c.ctx, c.caller, name)
+	return map[string]string{"deleted": name}, d.engine.Store.DeleteDatapoint(c.ctx, d.remover(c), name)
+}
+
+// remover returns the caller, with every clearance that the settings can give.
+func (d *DataSource) remover(c *call) store.Caller {
+	caller, access := c.caller, &d.settings.access
+	caller.Others = []visibility.Clearance{access.clearance(nil)}
+	for _, role := range roles {
+		for _, login := range append(slices.Collect(maps.Keys(access.Authorizations.Logins)), c.user.Login) {
+			caller.Others = append(caller.Others, access.clearance(&backend.User{Login: login, Role: role}))
+		}
+	}
+	return caller
 }
 
 func (d *DataSource) postPack(c *call) (any, error) {
@@ -88,5 +105,5 @@ func (d *DataSource) deleteZone(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return map[string]string{"deleted": name}, d.engine.Store.DeleteZone(c.ctx, c.caller, name)
+	return map[string]string{"deleted": name}, d.engine.Store.DeleteZone(c.ctx, d.remover(c), name)
 }

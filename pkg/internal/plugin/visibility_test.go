@@ -93,6 +93,19 @@ func TestLabelsAndDeleteRole(t *testing.T) {
 		editor.send("PUT datapoints", `{"name": "f", "formula": "x", "inputs": {"x": "open"}}`).ok()
 		c.send("GET datapoints?q=f", "").is(`[{"name":"f","formula":"x","inputs":{"x":"open"}}]`)
 	})
+
+	t.Run("what nobody may see can be removed unseen", func(t *testing.T) {
+		c, editor := c.in(t), editor.in(t)
+		c.send("PUT datapoints", `[{"name": "typo", "visibility": "opz"}, {"name": "inside", "zone": "lost"}, {"name": "held", "visibility": "ops"}]`).ok()
+		c.send("PUT zones", `{"name": "lost", "visibility": "opz"}`).ok()
+		editor.send("DELETE datapoints?name=typo", "").fails(403, "deleteRole")
+		c.send("DELETE datapoints?name=held", "").fails(404)
+		c.send("DELETE zones?name=lost", "").fails(409, "everybody")
+		for _, request := range []string{"DELETE datapoints?name=typo", "DELETE datapoints?name=inside", "DELETE zones?name=lost"} {
+			c.send(request, "").ok()
+		}
+		c.send("PUT datapoints", `{"name": "typo", "zone": "lost"}`).is(`{"name":"typo","zone":"lost"}`)
+	})
 }
 
 // sortedLines evens out the order of statements that ran side by side.

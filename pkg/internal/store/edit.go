@@ -171,11 +171,11 @@ func (s *Store) DeleteZone(ctx context.Context, caller Caller, name string) erro
 		return err
 	}
 	zone := view.catalog.zones[name]
-	if zone == nil || !view.seesZone(name) {
+	if zone == nil || !caller.mayRemove(view.catalog, func(v *View) bool { return v.seesZone(name) }) {
 		return fault.NotFound.Errorf("no zone %q has been saved", name)
 	}
 	if zone.Visibility != "" && view.catalog.holdsAnything(name) {
-		return fault.Conflict.Errorf("deleting zone %q would show what it holds to everybody: clear its visibility first, if that is meant", name)
+		return fault.Conflict.Errorf("deleting zone %q would show what it holds to everybody: delete that first, or clear the zone's visibility, which takes its label in authorizations", name)
 	}
 	return own.entries.remove(ctx, zonesTable, name)
 }

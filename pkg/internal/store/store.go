@@ -8,6 +8,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"zerorow/pkg/internal/cassandra"
@@ -69,6 +70,14 @@ type Caller struct {
 	Clearance visibility.Clearance
 	// MayDelete also allows changes that hide, expose or expire readings.
 	MayDelete bool
+	// Others are the clearances that anybody can have. What none of them sees may be removed unseen.
+	Others []visibility.Clearance
+}
+
+// mayRemove reports whether the caller sees something, or nobody does. A mistyped label would otherwise keep it for ever.
+func (caller Caller) mayRemove(c *catalog, sees func(*View) bool) bool {
+	seenWith := func(clearance visibility.Clearance) bool { return sees(&View{c, clearance}) }
+	return seenWith(caller.Clearance) || !slices.ContainsFunc(caller.Others, seenWith)
 }
 
 // View returns the datapoints and zones as they are now, to one with this clearance.
@@ -118,9 +127,13 @@ func (s *Store) DeleteReadings(ctx context.Context, caller Caller, name string, 
 
 // DeleteDatapoint removes a datapoint with all its readings.
 func (s *Store) DeleteDatapoint(ctx context.Context, caller Caller, name string) error {
-	d, err := s.find(ctx, caller, name)
+	view, err := s.View(ctx, caller.Clearance)
 	if err != nil {
 		return err
+	}
+	d := view.catalog.datapoint(name)
+	if d == nil || !caller.mayRemove(view.catalog, func(v *View) bool { return v.sees(d) }) {
+		return errNoDatapoint(name)
 	}
 	return s.layout.drop(ctx, d)
 }

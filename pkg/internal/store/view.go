@@ -83,7 +83,11 @@ func (v *View) Find(name string) (*Datapoint, error) {
 	if d := v.Lookup(name); d != nil {
 		return d, nil
 	}
-	return nil, fault.NotFound.Errorf("there is no datapoint %q", name)
+	return nil, errNoDatapoint(name)
+}
+
+func errNoDatapoint(name string) error {
+	return fault.NotFound.Errorf("there is no datapoint %q", name)
 }
 
 // claim returns the datapoint that a change to name would touch, or nil for a new one.
