@@ -96,10 +96,10 @@ func (l *shared) readDays(ctx context.Context, d *Datapoint, r series.Range) (da
 	return found, err
 }
 
-// lastDay returns the directory's last entry that r touches, or nil.
-func (l *shared) lastDay(ctx context.Context, d *Datapoint, r series.Range) (*day, error) {
+// dayAt returns the directory's entry at one end of r, or nil.
+func (l *shared) dayAt(ctx context.Context, e end, d *Datapoint, r series.Range) (*day, error) {
 	s := l.selectDays(d, "day", r)
-	s.CQL += " ORDER BY day DESC LIMIT 1"
+	s.CQL += " ORDER BY day " + string(e) + " LIMIT 1"
 	var key int
 	if found, err := l.client.First(report.Without(ctx), s, &key); !found {
 		return nil, err
@@ -108,7 +108,7 @@ func (l *shared) lastDay(ctx context.Context, d *Datapoint, r series.Range) (*da
 }
 
 func (l *shared) hasDays(ctx context.Context, d *Datapoint) (bool, error) {
-	last, err := l.lastDay(ctx, d, series.Always)
+	last, err := l.dayAt(ctx, newest, d, series.Always)
 	return last != nil, err
 }
 

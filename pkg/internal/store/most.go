@@ -147,7 +147,7 @@ func (l *most) rows(d *Datapoint) rows {
 }
 
 func (l *most) zeroRow(d *Datapoint) zeroRow {
-	return zeroRow{l.rows(d), d, func(ctx context.Context) (*series.Point, error) { return l.last(ctx, d, series.Always) }}
+	return zeroRow{l.rows(d), d, func(ctx context.Context) (*series.Point, error) { return l.at(ctx, newest, d, series.Always) }}
 }
 
 func (l *most) latest(ctx context.Context, datapoints []*Datapoint) ([]*series.Point, error) {
@@ -155,7 +155,7 @@ func (l *most) latest(ctx context.Context, datapoints []*Datapoint) ([]*series.P
 	err := fault.Each(ctx, zeroRowsSideBySide, datapoints, func(ctx context.Context, i int, d *Datapoint) (err error) {
 		// MOST empties the zero row before each write to it.
 		if points[i], err = l.zeroRow(d).read(ctx); err == nil && (points[i] == nil || series.IsNull(points[i].Value)) {
-			points[i], err = l.last(ctx, d, series.Always)
+			points[i], err = l.at(ctx, newest, d, series.Always)
 		}
 		return err
 	})

@@ -145,44 +145,52 @@ func (r rows) merge(ctx context.Context, s stretch) (series.Batch, error) {
 	return merged, err
 }
 
-func (l *most) last(ctx context.Context, d *Datapoint, r series.Range) (*series.Point, error) {
+func (l *most) at(ctx context.Context, e end, d *Datapoint, r series.Range) (*series.Point, error) {
 	keys, err := l.monthKeys(ctx, d)
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range slices.Backward(keys.stretches(r)) {
-		if newest, err := l.rows(d).lastOf(ctx, s); newest != nil || err != nil {
-			return newest, err
+	stretches := keys.stretches(r)
+	if e == newest {
+		slices.Reverse(stretches)
+	}
+	for _, s := range stretches {
+		if found, err := l.rows(d).atEndOf(ctx, e, s); found != nil || err != nil {
+			return found, err
 		}
 	}
 	return nil, nil
 }
 
-// lastOf returns a stretch's newest reading that is not null, or nil.
-func (r rows) lastOf(ctx context.Context, s stretch) (*series.Point, error) {
+// atEndOf returns the reading nearest to one end of a stretch that is not null, or nil.
+func (r rows) atEndOf(ctx context.Context, e end, s stretch) (*series.Point, error) {
 	for !s.Empty() {
-		var newest *series.Point
+		var found *series.Point
 		tied := false
 		for _, key := range s.keys {
-			p, err := r.last(ctx, key, s.Range)
+			p, err := r.at(ctx, e, key, s.Range)
 			if err != nil {
 				return nil, err
 			}
-			if p != nil && (newest == nil || p.Time >= newest.Time) {
-				newest, tied = p, newest != nil && p.Time == newest.Time
+			if p != nil && (found == nil || !e.nearer(found.Time, p.Time)) {
+				found, tied = p, found != nil && p.Time == found.Time
 			}
 		}
+		if found == nil {
+			return nil, nil
+		}
+		instant := series.Range{From: found.Time, To: found.Time + 1}
 		if tied {
-			merged, err := r.merge(ctx, stretch{series.Range{From: newest.Time, To: newest.Time + 1}, s.keys})
+			merged, err := r.merge(ctx, stretch{instant, s.keys})
 			if err != nil || merged.Len() == 0 {
 				return nil, err
 			}
-			newest = new(merged.At(0))
+			found = new(merged.At(0))
 		}
-		if newest == nil || !series.IsNull(newest.Value) {
-			return newest, nil
+		if !series.IsNull(found.Value) {
+			return found, nil
 		}
-		s.To = newest.Time
+		s.Range = e.past(s.Range, instant)
 	}
 	return nil, nil
 }

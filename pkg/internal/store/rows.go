@@ -132,15 +132,34 @@ func (r rows) scan(ctx context.Context, s cassandra.Statement, emit func(series.
 	return nil
 }
 
-// last returns the newest row of span in one bucket, or nil.
-func (r rows) last(ctx context.Context, bucket any, span series.Range) (newest *series.Point, err error) {
+// end is one end of a range, spelt as the order that brings it first.
+type end string
+
+const (
+	oldest end = "ASC"
+	newest end = "DESC"
+)
+
+// nearer reports whether time a lies nearer to this end than b.
+func (e end) nearer(a, b int64) bool { return a != b && (a < b) == (e == oldest) }
+
+// past returns what is left of r, seen from this end, once searched has been searched.
+func (e end) past(r, searched series.Range) series.Range {
+	if e == oldest {
+		return series.Range{From: searched.To, To: r.To}
+	}
+	return series.Range{From: r.From, To: searched.From}
+}
+
+// at returns the row at one end of span in one bucket, or nil.
+func (r rows) at(ctx context.Context, e end, bucket any, span series.Range) (found *series.Point, err error) {
 	s := r.within("SELECT ts, value", bucket, span)
-	s.CQL += " ORDER BY ts DESC LIMIT 1"
+	s.CQL += " ORDER BY ts " + string(e) + " LIMIT 1"
 	err = r.scan(ctx, s, func(b series.Batch) error {
-		newest = new(b.At(0))
+		found = new(b.At(0))
 		return nil
 	})
-	return newest, err
+	return found, err
 }
 
 // delete removes the rows of span from buckets.

@@ -49,6 +49,21 @@ func TestRows(t *testing.T) {
 		wantRead(t, s, "sparse", readings, 1, 3)
 	})
 
+	t.Run("are found from either end, over emptied months", func(t *testing.T) {
+		readings := ramp(at("2025-01-15"), 5, 31*24*time.Hour)
+		s.write("ends", readings)
+		s.remove("ends", readings.Times[1], readings.Times[1])
+		s.remove("ends", readings.Times[3], readings.Times[3])
+		d, inner := s.datapoint("ends"), series.Range{From: readings.Times[0] + 1, To: readings.Times[4]}
+		first, last := must(s.First(t.Context(), d, inner)), must(s.Last(t.Context(), d, inner))
+		if want := new(readings.At(2)); !samePoint(first, want) || !samePoint(last, want) {
+			t.Errorf("the first is %v, and the last %v", first, last)
+		}
+		if first := must(s.First(t.Context(), d, series.Range{From: readings.Times[4] + 1, To: series.MaxTime})); first != nil {
+			t.Errorf("%v lies after the last reading", first)
+		}
+	})
+
 	t.Run("stop coming when the caller leaves", func(t *testing.T) {
 		s.save(`{"name": "left", "bucket": "day"}`)
 		s.write("left", ramp(at("2024-01-01"), 300, 24*time.Hour))

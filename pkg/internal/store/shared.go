@@ -64,7 +64,7 @@ func (l *shared) catalog(ctx context.Context) (*catalog, error) { return l.entri
 func (l *shared) rows(d *Datapoint) rows { return rows{l.client, l.readingsTable, d.Name, "bucket"} }
 
 func (l *shared) zeroRow(d *Datapoint) zeroRow {
-	return zeroRow{l.rows(d), d, func(ctx context.Context) (*series.Point, error) { return l.last(ctx, d, d.retained()) }}
+	return zeroRow{l.rows(d), d, func(ctx context.Context) (*series.Point, error) { return l.at(ctx, newest, d, d.retained()) }}
 }
 
 func (*shared) admit(context.Context, []Incoming, []*Datapoint) error { return nil }
@@ -82,17 +82,17 @@ func (l *shared) create(ctx context.Context, datapoints []*Datapoint) error {
 	return l.entries.save(ctx, datapointsTable, changes)
 }
 
-func (l *shared) last(ctx context.Context, d *Datapoint, r series.Range) (*series.Point, error) {
+func (l *shared) at(ctx context.Context, e end, d *Datapoint, r series.Range) (*series.Point, error) {
 	for !r.Empty() {
-		day, err := l.lastDay(ctx, d, r)
+		day, err := l.dayAt(ctx, e, d, r)
 		if day == nil {
 			return nil, err
 		}
 		key := d.bucketOf(day.From)
-		if newest, err := l.rows(d).last(ctx, key, r); newest != nil || err != nil {
-			return newest, err
+		if found, err := l.rows(d).at(ctx, e, key, r); found != nil || err != nil {
+			return found, err
 		}
-		r.To = bucket.KeyRange(key).From
+		r = e.past(r, bucket.KeyRange(key))
 	}
 	return nil, nil
 }

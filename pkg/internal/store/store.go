@@ -37,8 +37,8 @@ type layout interface {
 	drop(ctx context.Context, d *Datapoint) error
 
 	read(ctx context.Context, d *Datapoint, r series.Range, to series.Reader) error
-	// last returns the newest reading in r, or nil.
-	last(ctx context.Context, d *Datapoint, r series.Range) (*series.Point, error)
+	// at returns the reading at one end of r, or nil.
+	at(ctx context.Context, e end, d *Datapoint, r series.Range) (*series.Point, error)
 	// latest returns each datapoint's zero row, or nil.
 	latest(ctx context.Context, datapoints []*Datapoint) ([]*series.Point, error)
 	// write stores readings, which ascend without repeats, and then the zero row.
@@ -102,7 +102,15 @@ func (s *Store) Last(ctx context.Context, d *Datapoint, r series.Range) (*series
 	if r = r.Intersect(d.retained()); r.Empty() {
 		return nil, nil
 	}
-	return s.layout.last(ctx, d, r)
+	return s.layout.at(ctx, newest, d, r)
+}
+
+// First returns the oldest reading in r, or nil.
+func (s *Store) First(ctx context.Context, d *Datapoint, r series.Range) (*series.Point, error) {
+	if r = r.Intersect(d.retained()); r.Empty() {
+		return nil, nil
+	}
+	return s.layout.at(ctx, oldest, d, r)
 }
 
 // Latest returns each datapoint's newest reading, or nil, from the zero rows.

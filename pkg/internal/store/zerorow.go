@@ -32,7 +32,7 @@ type zeroRow struct {
 }
 
 func (z zeroRow) read(ctx context.Context) (*series.Point, error) {
-	return z.last(ctx, zeroKey, z.datapoint.retained())
+	return z.at(ctx, newest, zeroKey, z.datapoint.retained())
 }
 
 // replacement inserts p and deletes everything older. As one single-partition
