@@ -66,6 +66,18 @@ func TestCatalog(t *testing.T) {
 		want(t, other.query(january, april, `{"datapoints": "fixed", "queryType": "latest"}`), "{datapoint=fixed} 2025-01-01=2")
 	})
 
+	t.Run("keeps a counter, and states that only grow", func(t *testing.T) {
+		c, other := c.in(t), other.in(t)
+		c.send("PUT datapoints", `{"name": "mode", "states": ["off", "heat"], "counter": {"rollover": "100"}}`).ok()
+		c.send("PUT datapoints", `{"name": "mode", "states": ["off", "heat", "cool"]}`).ok()
+		for _, states := range []string{`["off", "cool", "heat"]`, `["off"]`, `null`} {
+			c.send("PUT datapoints", `{"name": "mode", "states": `+states+`}`).fails(409, "only grow")
+		}
+		c.send("PUT datapoints", `{"name": "twice", "states": ["on", "on"]}`).fails(400, "twice")
+		c.send("PUT datapoints", `{"name": "mode", "counter": {"rolover": 1}}`).fails(400, "rolover")
+		other.send("GET datapoints?q=mode", "").is(`[{"name":"mode","counter":{"rollover":100},"states":["off","heat","cool"]}]`)
+	})
+
 	t.Run("refuses changes by role, whatever the headers say", func(t *testing.T) {
 		c := c.in(t)
 		c.write("guarded", "2025-01-01=1")

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -17,6 +19,7 @@ import (
 const (
 	maxNameLength = 1024
 	maxTags       = 100
+	maxStates     = 256
 )
 
 // Datapoint is one sensor, meter or formula. Those from a View are shared, and never changed.
@@ -31,6 +34,8 @@ type Datapoint struct {
 	Bucket      string                  `json:"bucket,omitempty"`
 	Retention   loose.Duration          `json:"retention,omitempty"`
 	Watchdog    *loose.Duration         `json:"watchdog,omitempty"` // 0 turns it off
+	Counter     *series.Counter         `json:"counter,omitempty"`
+	States      []string                `json:"states,omitempty"` // the texts of the values 0, 1, 2 and so on
 
 	Min            *loose.Float   `json:"min,omitempty"`
 	Max            *loose.Float   `json:"max,omitempty"`
@@ -192,6 +197,8 @@ func (d *Datapoint) check() error {
 		return fault.Invalid.Errorf("min (%v) is above max (%v)", *d.Min, *d.Max)
 	case d.Deadband != nil && *d.Deadband < 0:
 		return fault.Invalid.Errorf("deadband cannot be negative")
+	case d.Counter != nil && (d.Counter.Rollover < 0 || d.Counter.MaxRate < 0):
+		return fault.Invalid.Errorf("a counter's rollover and maxRate cannot be negative")
 	case d.Virtual() != (len(d.Inputs) > 0):
 		return fault.Invalid.Errorf("formula and inputs go together: give both or neither")
 	}
@@ -205,7 +212,22 @@ func (d *Datapoint) check() error {
 			return err
 		}
 	}
-	return checkVisibility(d.Visibility)
+	return cmp.Or(checkStates(d.States), checkVisibility(d.Visibility))
+}
+
+func checkStates(states []string) error {
+	if len(states) > maxStates {
+		return fault.Invalid.Errorf("a datapoint has at most %d states", maxStates)
+	}
+	for i, state := range states {
+		if state == "" || state != strings.TrimSpace(state) {
+			return fault.Invalid.Errorf("states: %.40q is empty, or has a space at one end", state)
+		}
+		if slices.Contains(states[:i], state) {
+			return fault.Invalid.Errorf("states: %.40q is in the list twice", state)
+		}
+	}
+	return nil
 }
 
 func (d *Datapoint) checkFormula() error {

@@ -93,6 +93,8 @@ func (l *shared) checkEdit(ctx context.Context, caller Caller, c *catalog, old, 
 	public := &View{catalog: c}
 	firstPublicZone := old.Zone == "" && public.seesZone(string(d.Zone))
 	switch {
+	case len(d.States) < len(old.States) || !slices.Equal(d.States[:len(old.States)], old.States):
+		return fault.Conflict.Errorf("states can only grow at the end, since readings hold their positions: begin with %q", old.States)
 	case caller.MayDelete:
 	case d.Visibility != old.Visibility:
 		return errNeedsDeleteRole("visibility")
