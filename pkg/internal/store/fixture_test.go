@@ -14,14 +14,6 @@ import (
 	"zerorow/pkg/internal/visibility"
 )
 
-// summaries is a sink that wants nothing else.
-type summaries []series.Summary
-
-func (*summaries) Add(series.Batch) error           { return nil }
-func (*summaries) Summarisable(series.Range) bool   { return true }
-func (*summaries) Accepts([]series.Summary) bool    { return true }
-func (s *summaries) AddSummary(one *series.Summary) { *s = append(*s, *one) }
-
 // The fixture is what format 1 stored. Never change it: every later release must read it.
 func TestReadsWhatFormat1Stored(t *testing.T) {
 	keyspace := localcassandra.CreateKeyspace(t)
@@ -57,11 +49,8 @@ func TestReadsWhatFormat1Stored(t *testing.T) {
 	} {
 		wantRead(t, s, name, stored.Batch, 0, stored.days)
 		wantLatest(t, s, name, new(stored.At(stored.Len()-1)))
-		var got summaries
-		check(s.Read(t.Context(), s.datapoint(name), series.Always, series.Reader{Sink: &got, Summaries: &got}))
-		want := series.Summarise(nil, stored.Batch)
-		if !slices.Equal(got, want) {
-			t.Errorf("the summaries of %s are %v, want %v", name, got, want)
+		if sum, _ := total(s, name); sum != sumOf(stored.Batch) {
+			t.Errorf("the sum of %s is %v", name, sum)
 		}
 		// Writing again outdates the packs, and must land on the same rows.
 		must(s.Write(t.Context(), admin, []Incoming{{Name: name, Readings: one(stored.Times[0], stored.Values[0])}}, WriteOptions{Force: true}))

@@ -12,6 +12,7 @@ import (
 	"zerorow/pkg/internal/bucket"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/pack"
 	"zerorow/pkg/internal/series"
 )
 
@@ -100,8 +101,8 @@ type packing struct {
 func (p *packing) add(ctx context.Context, b series.Batch) error {
 	p.hours = series.Summarise(p.hours, b)
 	p.pending.Extend(b)
-	for p.pending.Len() > readingsPerPack {
-		if err := p.writePack(ctx, p.pending.Times[readingsPerPack]); err != nil {
+	for p.pending.Len() > pack.MaxReadings {
+		if err := p.writePack(ctx, p.pending.Times[pack.MaxReadings]); err != nil {
 			return err
 		}
 	}
@@ -109,12 +110,12 @@ func (p *packing) add(ctx context.Context, b series.Batch) error {
 }
 
 func (p *packing) writePack(ctx context.Context, until int64) error {
-	header := blobHeader{p.day.marks, series.Range{From: p.from, To: until}}
+	header := pack.Header{Version: uint64(p.day.marks), Span: series.Range{From: p.from, To: until}}
 	n := p.pending.Search(until)
-	blob := encodePack(header, p.pending.Slice(0, n))
+	blob := pack.Encode(header, p.pending.Slice(0, n))
 	p.starts = append(p.starts, p.from/int64(time.Millisecond))
 	p.from, p.pending = until, p.pending.Slice(n, p.pending.Len())
-	return p.write(ctx, packsTable, p.datapoint.bucketOf(p.day.From), header.span.From, blob)
+	return p.write(ctx, packsTable, p.datapoint.bucketOf(p.day.From), header.Span.From, blob)
 }
 
 func (p *packing) write(ctx context.Context, table string, bucket int, start int64, blob []byte) error {
@@ -133,7 +134,7 @@ func (p *packing) finish(ctx context.Context) error {
 	if err := p.writePack(ctx, p.day.To); err != nil {
 		return err
 	}
-	summaries := encodeSummaries(blobHeader{p.day.marks, p.day.Range}, p.hours)
+	summaries := pack.EncodeSummaries(pack.Header{Version: uint64(p.day.marks), Span: p.day.Range}, p.hours)
 	if err := p.write(ctx, summariesTable, bucket.MonthKey(p.day.From), p.day.From, summaries); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"zerorow/internal/localcassandra"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/pack"
 	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
@@ -93,7 +94,7 @@ func TestPacks(t *testing.T) {
 
 	t.Run("cut a dense day into several, afresh each time", func(t *testing.T) {
 		a.save(`{"name": "dense", "bucket": "day"}`)
-		readings := ramp(start, 2*readingsPerPack+5, time.Second)
+		readings := ramp(start, 2*pack.MaxReadings+5, time.Second)
 		a.write("dense", readings)
 		a.pack("dense")
 		wantRead(t, a, "dense", readings, 0, 3)

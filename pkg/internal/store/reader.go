@@ -7,6 +7,7 @@ import (
 
 	"zerorow/pkg/internal/bucket"
 	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/pack"
 	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
@@ -55,12 +56,16 @@ func (r *reader) readRows(ctx context.Context, span series.Range) error {
 }
 
 func (r *reader) readPacks(ctx context.Context, span series.Range) error {
-	var d decoder
+	var d pack.Decoder
+	var readings series.Batch
 	return r.overlay(ctx, span, layer{
 		table: packsTable, bucketOf: r.datapoint.bucketOf, days: r.days.within(span), daysPerRead: packDaysPerRead,
-		decode:  d.pack,
-		fits:    func(blobHeader) bool { return true },
-		deliver: func(covered series.Range) error { return r.sink.Add(d.readings.Within(covered)) },
+		decode: func(blob []byte) (header pack.Header, whole bool) {
+			header, readings, whole = d.Readings(blob)
+			return header, whole
+		},
+		fits:    func(pack.Header) bool { return true },
+		deliver: func(covered series.Range) error { return r.sink.Add(readings.Within(covered)) },
 		below:   r.readRows,
 	})
 }
@@ -70,18 +75,22 @@ func (r *reader) readPacks(ctx context.Context, span series.Range) error {
 func (r *reader) readSummaries(ctx context.Context, span series.Range, sink series.SummarySink) error {
 	suits := func(day series.Range) bool { return day.Intersect(span) == day && sink.Summarisable(day) }
 	suitable := slices.DeleteFunc(slices.Clone(r.days), func(day day) bool { return !suits(day.Range) })
-	var d decoder
+	var d pack.Decoder
+	var hours []series.Summary
 	found := map[int64]bool{}
 	err := r.overlay(ctx, span, layer{
 		table: summariesTable, bucketOf: bucket.MonthKey, days: suitable, daysPerRead: summaryDaysPerRead,
-		decode: d.summaries,
-		fits: func(header blobHeader) bool {
-			found[header.span.From] = true
-			return suits(header.span) && sink.Accepts(d.hours)
+		decode: func(blob []byte) (header pack.Header, whole bool) {
+			header, hours, whole = d.Summaries(blob)
+			return header, whole
+		},
+		fits: func(header pack.Header) bool {
+			found[header.Span.From] = true
+			return suits(header.Span) && sink.Accepts(hours)
 		},
 		deliver: func(series.Range) error {
-			for i := range d.hours {
-				sink.AddSummary(&d.hours[i])
+			for i := range hours {
+				sink.AddSummary(&hours[i])
 			}
 			return nil
 		},
@@ -100,8 +109,8 @@ type layer struct {
 	days        days // whose blobs to ask for
 	daysPerRead int
 
-	decode  func(blob []byte) (header blobHeader, whole bool)
-	fits    func(blobHeader) bool            // whether the sink can use the decoded blob
+	decode  func(blob []byte) (header pack.Header, whole bool)
+	fits    func(pack.Header) bool           // whether the sink can use the decoded blob
 	deliver func(covered series.Range) error // hands the sink the decoded blob
 	below   func(context.Context, series.Range) error
 }
@@ -112,7 +121,7 @@ func (r *reader) overlay(ctx context.Context, span series.Range, l layer) error 
 	trace, partition := report.From(ctx), 0
 	err := cassandra.ReadInOrder(ctx, r.layout.client, r.selectBlobs(l), r.fetchBlobs, func(blob []byte) error {
 		header, whole := l.decode(blob)
-		covered := header.span.Intersect(span)
+		covered := header.Span.Intersect(span)
 		if !whole || covered.Empty() || !r.current(header) || !l.fits(header) {
 			return nil
 		}
@@ -141,9 +150,9 @@ func (r *reader) fill(ctx context.Context, gap series.Range, l layer) error {
 }
 
 // current reports whether nothing has changed in a blob's day since it was packed.
-func (r *reader) current(header blobHeader) bool {
-	day := r.days.within(header.span)
-	return len(day) == 1 && day[0].marks != 0 && day[0].marks == header.marks
+func (r *reader) current(header pack.Header) bool {
+	day := r.days.within(header.Span)
+	return len(day) == 1 && day[0].marks != 0 && uint64(day[0].marks) == header.Version
 }
 
 // selectBlobs returns the statements that read the blobs of those days that are over.

@@ -1,4 +1,4 @@
-package store
+package pack
 
 import (
 	"math"
@@ -8,20 +8,25 @@ import (
 	"zerorow/pkg/internal/series"
 )
 
+// MaxReadings is the most in one pack.
+const MaxReadings = 20_000
+
 const (
-	readingsPerPack = 20_000
-	maxDecimals     = 9
+	readingsFormat = 1
+	maxDecimals    = 9
 	// In place of a number of decimals: the values are stored as their bits.
 	rawBits = maxDecimals + 1
 )
 
-// encodePack stores times as changes of their spacing, which are mostly zero.
+// Encode returns a pack of at most MaxReadings, whose times and header.Span.From are whole milliseconds.
+//
+// It stores times as changes of their spacing, which are mostly zero.
 // Sensors report short decimals, so values are stored as steps between whole
 // numbers where that gives back every bit, and else as the bits that changed.
-func encodePack(header blobHeader, readings series.Batch) []byte {
+func Encode(header Header, readings series.Batch) []byte {
 	e := header.start()
 	e.int(int64(readings.Len()))
-	previous, spacing := header.span.From, int64(0)
+	previous, spacing := header.Span.From, int64(0)
 	for _, t := range readings.Times {
 		e.millis(t - previous - spacing)
 		previous, spacing = t, t-previous
@@ -42,7 +47,7 @@ func encodePack(header blobHeader, readings series.Batch) []byte {
 			last = whole
 		}
 	}
-	return e.sealCompressed()
+	return e.sealCompressed(readingsFormat)
 }
 
 // decimalsOf returns the fewest decimals that spell every value exactly, or rawBits.
@@ -59,15 +64,15 @@ func decimalsOf(values []float64) int {
 	return rawBits
 }
 
-// pack decodes a pack into d.readings.
-func (d *decoder) pack(blob []byte) (header blobHeader, whole bool) {
-	header = d.openCompressed(blob)
-	n := d.count(readingsPerPack)
+// Readings decodes a pack. Whole is false for one that is damaged or of another format.
+func (d *Decoder) Readings(blob []byte) (header Header, readings series.Batch, whole bool) {
+	header = d.openCompressed(readingsFormat, blob)
+	n := d.count(MaxReadings)
 	times, values := resized(d.readings.Times, n), resized(d.readings.Values, n)
 	d.readings = series.Batch{Times: times, Values: values}
 
 	d.ints(times)
-	t, spacing := header.span.From, int64(0)
+	t, spacing := header.Span.From, int64(0)
 	for i, change := range times {
 		spacing += change * int64(time.Millisecond)
 		t += spacing
@@ -81,7 +86,7 @@ func (d *decoder) pack(blob []byte) (header blobHeader, whole bool) {
 			last ^= int64(d.word())
 			values[i] = math.Float64frombits(uint64(last))
 		}
-		return header, d.complete()
+		return header, d.readings, d.complete()
 	}
 	d.steps = resized(d.steps, n)
 	d.ints(d.steps)
@@ -90,41 +95,7 @@ func (d *decoder) pack(blob []byte) (header blobHeader, whole bool) {
 		last += step
 		values[i] = float64(last) / scale
 	}
-	return header, d.complete()
+	return header, d.readings, d.complete()
 }
 
 func resized[T any](list []T, n int) []T { return slices.Grow(list[:0], n)[:n] }
-
-// encodeSummaries stores a day's summaries, one for each hour with readings.
-func encodeSummaries(header blobHeader, hours []series.Summary) []byte {
-	e := header.start()
-	e.int(int64(len(hours)))
-	for _, s := range hours {
-		e.int(s.Count)
-		e.int(s.NonZero)
-		e.millis(int64(s.LongestGap))
-		for _, p := range [...]series.Point{s.First, s.Last, s.Lowest, s.Highest} {
-			e.millis(p.Time - header.span.From)
-			e.float(p.Value)
-		}
-		for _, value := range [...]float64{s.Sum, s.Mean, s.Squares, s.Area, s.Increase} {
-			e.float(value)
-		}
-	}
-	return e.sealPlain()
-}
-
-// summaries decodes a day's summaries into d.hours.
-func (d *decoder) summaries(blob []byte) (header blobHeader, whole bool) {
-	header = d.openPlain(blob)
-	point := func() series.Point { return series.Point{Time: header.span.From + d.millis(), Value: d.float()} }
-	d.hours = d.hours[:0]
-	for range d.count(int(dayLength / time.Hour)) {
-		d.hours = append(d.hours, series.Summary{
-			Count: d.int(), NonZero: d.int(), LongestGap: time.Duration(d.millis()),
-			First: point(), Last: point(), Lowest: point(), Highest: point(),
-			Sum: d.float(), Mean: d.float(), Squares: d.float(), Area: d.float(), Increase: d.float(),
-		})
-	}
-	return header, d.complete()
-}

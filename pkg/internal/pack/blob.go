@@ -1,4 +1,9 @@
-package store
+// Package pack turns readings, and their hourly summaries, into small blobs and back. It does no I/O.
+//
+// A blob is a format byte and then, under a checksum, a Header and the body.
+// Readings are one zstd frame. Summaries are plain, with a CRC-32: they would
+// shrink by a third, and take as long to unpack as all else in their query.
+package pack
 
 import (
 	"encoding/binary"
@@ -11,32 +16,25 @@ import (
 	"zerorow/pkg/internal/series"
 )
 
-// A blob is a format byte and then, under a checksum, the marks' digest, the span
-// and the body. All in one cell, since the cells of two racing packers could
-// otherwise mix. A pack is one zstd frame. Summaries are plain, with a CRC-32: they
-// would shrink by a third, and take as long to unpack as all else in their query.
-const (
-	blobFormat      = 1
-	maxUnpackedBlob = 1 << 20
-)
+const maxUnpackedBlob = 1 << 20
 
 // Neither fails with these options.
 var (
-	compressor, _   = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(packsSideBySide), zstd.WithWindowSize(maxUnpackedBlob/4), zstd.WithLowerEncoderMem(true))
+	compressor, _   = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(2), zstd.WithWindowSize(maxUnpackedBlob/4), zstd.WithLowerEncoderMem(true))
 	decompressor, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecoderMaxMemory(maxUnpackedBlob))
 )
 
-// blobHeader says what a pack or a day's summaries stand for.
-type blobHeader struct {
-	marks digest       // of the day, as read before its rows
-	span  series.Range // every reading in it is accounted for
+// Header says what a blob stands for.
+type Header struct {
+	Version uint64       // of the rows that it was made from, in its keeper's own terms
+	Span    series.Range // every reading in it is accounted for
 }
 
-func (h blobHeader) start() encoder {
+func (h Header) start() encoder {
 	var e encoder
-	e.word(uint64(h.marks))
-	e.word(uint64(h.span.From))
-	e.word(uint64(h.span.To))
+	e.word(h.Version)
+	e.word(uint64(h.Span.From))
+	e.word(uint64(h.Span.To))
 	return e
 }
 
@@ -48,27 +46,27 @@ func (e *encoder) float(f float64) { e.word(math.Float64bits(f)) }
 func (e *encoder) int(n int64)     { *e = binary.AppendVarint(*e, n) }
 func (e *encoder) millis(t int64)  { e.int(t / int64(time.Millisecond)) }
 
-func (e *encoder) sealCompressed() []byte { return compressor.EncodeAll(*e, []byte{blobFormat}) }
+func (e *encoder) sealCompressed(format byte) []byte { return compressor.EncodeAll(*e, []byte{format}) }
 
-func (e *encoder) sealPlain() []byte {
-	blob := append([]byte{blobFormat}, *e...)
+func (e *encoder) sealPlain(format byte) []byte {
+	blob := append([]byte{format}, *e...)
 	return binary.LittleEndian.AppendUint32(blob, crc32.ChecksumIEEE(blob))
 }
 
-// decoder reads blobs, one after another in the same memory. Past a blob's end
-// it gives zeros, and complete reports false.
-type decoder struct {
+// Decoder reads blobs one after another into the same memory, so what it
+// returns is valid until its next call. Its zero value is ready for use.
+type Decoder struct {
 	buffer, content []byte
 	read            int
-	failed          bool
+	failed          bool // reading past the end sets it, and gives zeros
 
 	steps    []int64
 	readings series.Batch     // of the last pack
 	hours    []series.Summary // of the last summaries
 }
 
-func (d *decoder) openCompressed(blob []byte) blobHeader {
-	if len(blob) == 0 || blob[0] != blobFormat {
+func (d *Decoder) openCompressed(format byte, blob []byte) Header {
+	if len(blob) == 0 || blob[0] != format {
 		return d.open(nil)
 	}
 	var err error
@@ -78,23 +76,23 @@ func (d *decoder) openCompressed(blob []byte) blobHeader {
 	return d.open(d.buffer)
 }
 
-func (d *decoder) openPlain(blob []byte) blobHeader {
+func (d *Decoder) openPlain(format byte, blob []byte) Header {
 	end := len(blob) - crc32.Size
-	if end < 1 || blob[0] != blobFormat || crc32.ChecksumIEEE(blob[:end]) != binary.LittleEndian.Uint32(blob[end:]) {
+	if end < 1 || blob[0] != format || crc32.ChecksumIEEE(blob[:end]) != binary.LittleEndian.Uint32(blob[end:]) {
 		return d.open(nil)
 	}
 	return d.open(blob[1:end])
 }
 
-func (d *decoder) open(content []byte) blobHeader {
+func (d *Decoder) open(content []byte) Header {
 	d.content, d.read, d.failed = content, 0, false
-	return blobHeader{digest(d.word()), series.Range{From: int64(d.word()), To: int64(d.word())}}
+	return Header{d.word(), series.Range{From: int64(d.word()), To: int64(d.word())}}
 }
 
 // complete reports whether the last blob was whole and of a known format.
-func (d *decoder) complete() bool { return !d.failed && d.read == len(d.content) }
+func (d *Decoder) complete() bool { return !d.failed && d.read == len(d.content) }
 
-func (d *decoder) word() uint64 {
+func (d *Decoder) word() uint64 {
 	if len(d.content)-d.read < 8 {
 		d.failed = true
 		return 0
@@ -104,9 +102,9 @@ func (d *decoder) word() uint64 {
 	return w
 }
 
-func (d *decoder) float() float64 { return math.Float64frombits(d.word()) }
+func (d *Decoder) float() float64 { return math.Float64frombits(d.word()) }
 
-func (d *decoder) int() int64 {
+func (d *Decoder) int() int64 {
 	n, size := binary.Varint(d.content[d.read:])
 	if size <= 0 {
 		d.failed = true
@@ -117,7 +115,7 @@ func (d *decoder) int() int64 {
 }
 
 // ints fills list. Nearly every number in a pack takes one byte, which is worth a short cut.
-func (d *decoder) ints(list []int64) {
+func (d *Decoder) ints(list []int64) {
 	for len(list) > 0 {
 		n, rest := 0, d.content[d.read:]
 		for ; n < len(list) && n < len(rest) && rest[n] < 0x80; n++ {
@@ -129,10 +127,10 @@ func (d *decoder) ints(list []int64) {
 	}
 }
 
-func (d *decoder) millis() int64 { return d.int() * int64(time.Millisecond) }
+func (d *Decoder) millis() int64 { return d.int() * int64(time.Millisecond) }
 
 // count reads a number of items that is at most limit.
-func (d *decoder) count(limit int) int {
+func (d *Decoder) count(limit int) int {
 	n := d.int()
 	if n < 0 || n > int64(limit) {
 		d.failed = true
