@@ -16,6 +16,9 @@ type Table struct {
 	Name    string
 	Columns []string // as in CREATE TABLE, the primary key last
 	Options []string // what follows WITH, joined by AND
+	// Optional is for a table that its readers can do without: one that is newer than
+	// the first release, or is rebuilt from others. The next write creates it.
+	Optional bool
 }
 
 // LeveledCompaction suits tables whose rows are overwritten and read back often.

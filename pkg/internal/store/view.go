@@ -153,3 +153,11 @@ func (v *View) Zones() []*Zone {
 	}
 	return zones
 }
+
+// StatesOf returns the texts that a write to this name may send in place of 0, 1, 2 and so on.
+func (v *View) StatesOf(name string) []string {
+	if d := v.Lookup(name); d != nil {
+		return d.States
+	}
+	return nil
+}

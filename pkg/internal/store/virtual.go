@@ -10,7 +10,7 @@ import (
 // Limits of a virtual datapoint, counted through all the formulas beneath it.
 const (
 	maxFormulaDepth  = 8
-	maxFormulaInputs = 500
+	maxFormulaInputs = 20_000
 )
 
 // Term is a datapoint with, if it is virtual, the terms that it is computed from.
@@ -24,6 +24,8 @@ type Binding struct {
 	Name  string
 	List  bool
 	Terms []Term
+	// Missing are the datapoints that the input names in full, and that do not exist.
+	Missing []string
 }
 
 // Expand resolves the inputs of d, and theirs, among what the caller sees.
@@ -33,15 +35,18 @@ func (v *View) Expand(d *Datapoint) (Term, error) {
 	expand = func(d *Datapoint, above []*Datapoint) (Term, error) {
 		term := Term{Datapoint: d}
 		switch {
+		case !d.Virtual():
+			return term, nil
 		case slices.Contains(above, d):
 			return term, fault.Invalid.Errorf("the formula of %q depends on itself", d.Name)
-		case d.Virtual() && len(above) == maxFormulaDepth:
+		case len(above) == maxFormulaDepth:
 			return term, fault.Invalid.Errorf("the formulas beneath %q nest deeper than %d", above[0].Name, maxFormulaDepth)
 		}
 		above = append(slices.Clip(above), d)
 		for _, name := range slices.Sorted(maps.Keys(d.Inputs)) {
-			binding := Binding{Name: name, List: d.Inputs[name].Selector != nil}
-			for _, member := range v.members(d, d.Inputs[name]) {
+			members, missing := v.members(d, d.Inputs[name])
+			binding := Binding{Name: name, List: d.Inputs[name].Selector != nil, Missing: missing}
+			for _, member := range members {
 				if inputs++; inputs > maxFormulaInputs {
 					return term, fault.Invalid.Errorf("the formula of %q has more than %d inputs: use combine on a series query", above[0].Name, maxFormulaInputs)
 				}
@@ -60,13 +65,13 @@ func (v *View) Expand(d *Datapoint) (Term, error) {
 
 // members returns the datapoints of one input. A selector skips the formula's
 // own datapoint, so that a zone's total can lie in that zone.
-func (v *View) members(of *Datapoint, input Input) []*Datapoint {
+func (v *View) members(of *Datapoint, input Input) (found []*Datapoint, missing []string) {
 	if input.Selector != nil {
-		chosen, _ := v.Select(input.Selector)
-		return slices.DeleteFunc(chosen, func(d *Datapoint) bool { return d == of })
+		found, missing = v.Select(input.Selector)
+		return slices.DeleteFunc(found, func(d *Datapoint) bool { return d == of }), missing
 	}
 	if d := v.Lookup(input.Name); d != nil {
-		return []*Datapoint{d}
+		return []*Datapoint{d}, nil
 	}
-	return nil
+	return nil, []string{input.Name}
 }
