@@ -3,6 +3,7 @@ package plugin
 import (
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/schema"
+	"zerorow/pkg/internal/visibility"
 )
 
 func (d *DataSource) setupRoutes() []route {
@@ -21,9 +22,11 @@ type schemaAnswer struct {
 	CQL      string       `json:"cql"`
 }
 
+var errNoSchema = fault.Conflict.Errorf("a MOST keyspace has no schema to set up: each datapoint's first write creates its table")
+
 func (d *DataSource) getSchema(c *call) (any, error) {
 	if d.settings.layout == mostLayout {
-		return nil, fault.Conflict.Errorf("a MOST keyspace has no schema to set up: each datapoint's first write creates its table")
+		return nil, errNoSchema
 	}
 	answer := schemaAnswer{Keyspace: d.keyspace.Name(), Layout: d.settings.layout, Version: schema.Version}
 	var err error
@@ -35,17 +38,30 @@ func (d *DataSource) getSchema(c *call) (any, error) {
 }
 
 func (d *DataSource) postSetup(c *call) (any, error) {
-	// This looks at the cluster afresh, where Ensure would trust what it saw a moment ago.
-	if _, err := d.getSchema(c); err != nil {
-		return nil, err
+	if d.settings.layout == mostLayout {
+		return nil, errNoSchema
 	}
-	if err := d.keyspace.Ensure(c.ctx); err != nil {
+	if err := d.keyspace.Setup(c.ctx); err != nil {
 		return nil, err
 	}
 	return d.getSchema(c)
 }
 
-// getPermissions lets the editors hide what the caller may not do.
+type permissionsAnswer struct {
+	Delete bool  `json:"delete"`
+	Write  bool  `json:"write"`
+	Sees   *bool `json:"sees,omitempty"` // whether the caller's labels satisfy the parameter visibility
+}
+
+// getPermissions lets the editors hide what the caller may not do, and ask before a label locks the caller out.
 func (d *DataSource) getPermissions(c *call) (any, error) {
-	return map[string]bool{"write": d.settings.access.check(c.user, toWrite) == nil, "delete": c.caller.MayDelete}, nil
+	answer := permissionsAnswer{Delete: c.caller.MayDelete, Write: d.settings.access.check(c.user, toWrite) == nil}
+	if c.params.Has("visibility") {
+		label := c.params.Get("visibility")
+		if err := visibility.Check(label); err != nil {
+			return nil, fault.Invalid.Errorf("visibility: %w", err)
+		}
+		answer.Sees = new(c.caller.Clearance.Allows(label))
+	}
+	return answer, nil
 }

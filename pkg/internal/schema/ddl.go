@@ -21,6 +21,8 @@ type Table struct {
 	Optional bool
 }
 
+const commentFormat = cassandra.StoreComment + ", format %d"
+
 // LeveledCompaction suits tables whose rows are overwritten and read back often.
 const LeveledCompaction = "compaction = {'class': 'LeveledCompactionStrategy'}"
 
@@ -44,8 +46,16 @@ func (k *Keyspace) createKeyspaceCQL(server cassandra.Server) string {
 func (k *Keyspace) createTableCQL(table Table) string {
 	name := k.Qualify(table.Name)
 	options := append(slices.Clone(table.Options),
-		"comment = "+cassandra.Literal(fmt.Sprintf(commentFormat, Version)),
+		commentOption(),
 		"ID = "+uuid.NewSHA1(uuid.NameSpaceURL, []byte("zerorow:"+name)).String())
 	return fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s (\n  %s\n) WITH %s",
 		name, strings.Join(table.Columns, ",\n  "), strings.Join(options, "\n  AND "))
+}
+
+func (k *Keyspace) upgradeTableCQL(table Table) string {
+	return "ALTER TABLE " + k.Qualify(table.Name) + " WITH " + commentOption()
+}
+
+func commentOption() string {
+	return "comment = " + cassandra.Literal(fmt.Sprintf(commentFormat, Version))
 }
