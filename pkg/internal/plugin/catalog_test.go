@@ -31,6 +31,25 @@ func TestCatalog(t *testing.T) {
 		c.send("GET zones", "").is(`[{"name":"a"},{"name":"a/b"}]`)
 	})
 
+	t.Run("lists by words, and shows how to get the rest", func(t *testing.T) {
+		c := c.in(t)
+		c.send("PUT datapoints", `[{"name": "lab/temp 1"}, {"name": "lab/temp 2"}, {"name": "t3", "description": "Temp of the lab"}, {"name": "lab/co2"}]`).ok()
+		first := c.send("GET datapoints?q=temp+LAB&limit=2", "")
+		first.is(`[{"name":"lab/temp 1"},{"name":"lab/temp 2"}]`)
+		next := strings.TrimSuffix(strings.TrimPrefix(first.header.Get("Link"), "<"), `>; rel="next"`)
+		rest := c.send("GET "+next, "")
+		rest.is(`[{"name":"t3","description":"Temp of the lab"}]`)
+		if first.header.Get("X-Total-Count") != "3" || rest.header.Get("Link") != "" {
+			t.Errorf("the headers are %v and %v", first.header, rest.header)
+		}
+	})
+
+	t.Run("takes * as all types, zones and tag values", func(t *testing.T) {
+		c := c.in(t)
+		c.write("starred", "2025-01-01=1")
+		want(t, c.query(january, april, `{"datapoints": "starred", "zone": "*", "datapointType": "*", "tags": {"room": "*"}}`), "{datapoint=starred} 2025-01-01=1")
+	})
+
 	t.Run("saves none of a list with a fault", func(t *testing.T) {
 		c := c.in(t)
 		for entry, phrase := range map[string]string{
@@ -43,14 +62,14 @@ func TestCatalog(t *testing.T) {
 			`{"name": "b", "bucket": "week"}`:     "month or day",
 			`{"name": "b", "min": 2, "max": 1}`:   "above max",
 			`{"name": "b", "retention": "ever"}`:  "retention",
-			`{"name": "b", "Visibility": "ops"}`:  "spelt visibility",
-			`{"name": "b", "Retention": "1y"}`:    "spelt retention",
-			`{"name": "b", "mininterval": "1m"}`:  "spelt minInterval",
+			`{"name": "b", "Visibility": "ops"}`:  "did you mean visibility",
+			`{"name": "b", "Retention": "1y"}`:    "did you mean retention",
+			`{"name": "b", "mininterval": "1m"}`:  "did you mean minInterval",
 			`{"name": "b", "formula": "1"}`:       "go together",
 		} {
 			c.send("PUT datapoints", `[{"name": "good"}, `+entry+`]`).fails(400, phrase)
 		}
-		c.send("PUT zones", `{"name": "b", "Visibility": "ops"}`).fails(400, "spelt visibility")
+		c.send("PUT zones", `{"name": "b", "Visibility": "ops"}`).fails(400, "did you mean visibility")
 		c.send("GET datapoints?q=good", "").is(`[]`)
 	})
 
@@ -121,7 +140,7 @@ func TestSetup(t *testing.T) {
 	}
 	c.write("a", "2025-01-01=1")
 
-	for comment, phrase := range map[string]string{"Zero Row store, format 2": "upgrade the plugin", "Invoices": "not part of a Zero Row store"} {
+	for comment, phrase := range map[string]string{"Zero Row store, format 3": "upgrade the plugin", "Invoices": "not part of a Zero Row store"} {
 		localcassandra.Exec(t, "ALTER TABLE "+c.keyspace()+".readings WITH comment = '"+comment+"'")
 		fresh := open(t, object{"storeKeyspace": c.keyspace()})
 		fresh.send("POST setup", "").fails(409, phrase)

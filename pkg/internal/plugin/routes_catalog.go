@@ -3,6 +3,7 @@ package plugin
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/grafana/grafana-plugin-sdk-go/backend"
@@ -38,17 +39,31 @@ func (d *DataSource) getDatapoints(c *call) (any, error) {
 	if c.params.Get("zone") != "" {
 		selector.Zone = c.params["zone"]
 	}
-	wanted := strings.ToLower(c.params.Get("q"))
-	holds := func(text string) bool { return strings.Contains(strings.ToLower(text), wanted) }
+	words, after := strings.Fields(strings.ToLower(c.params.Get("q"))), c.params.Get("after")
 	var found []*store.Datapoint
+	total, cut := 0, false
 	for datapoint := range view.All() {
-		if selector.AdmitsZone(string(datapoint.Zone)) && (holds(datapoint.Name) || holds(string(datapoint.Description))) {
-			if found = append(found, datapoint); len(found) == limit {
-				break
-			}
+		if !selector.AdmitsZone(string(datapoint.Zone)) || !mentions(datapoint, words) {
+			continue
+		}
+		if total++; len(found) == limit {
+			cut = true
+		} else if datapoint.Name > after {
+			found = append(found, datapoint)
 		}
 	}
+	c.writer.Header().Set("X-Total-Count", strconv.Itoa(total))
+	if cut {
+		c.params.Set("after", found[limit-1].Name)
+		c.writer.Header().Set("Link", "<datapoints?"+c.params.Encode()+`>; rel="next"`)
+	}
 	return list(found), nil
+}
+
+// mentions reports whether each of the lower-case words is in a datapoint's name or description.
+func mentions(d *store.Datapoint, words []string) bool {
+	text := strings.ToLower(d.Name + " " + string(d.Description))
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }
 
 func (d *DataSource) putDatapoints(c *call) (any, error) {

@@ -32,14 +32,18 @@ type storeSettings struct {
 
 var keyspaceName = regexp.MustCompile(`^\w{1,48}$`)
 
+// storeJSON is the store's part of jsonData.
+type storeJSON struct {
+	StoreKeyspace  loose.String         `json:"storeKeyspace"`
+	Layout         string               `json:"layout"`
+	LayoutTimezone loose.String         `json:"layoutTimezone"`
+	Replication    map[string]loose.Int `json:"replication"`
+	PackAfter      loose.String         `json:"packAfter"`
+	NewDatapoints  []store.Patch        `json:"newDatapoints"`
+}
+
 func (s *settings) readStore(jsonData []byte) error {
-	var given struct {
-		StoreKeyspace  loose.String         `json:"storeKeyspace"`
-		Layout         string               `json:"layout"`
-		LayoutTimezone loose.String         `json:"layoutTimezone"`
-		Replication    map[string]loose.Int `json:"replication"`
-		PackAfter      loose.String         `json:"packAfter"`
-	}
+	var given storeJSON
 	err := loose.Decode(jsonData, &given)
 	if err != nil {
 		return err

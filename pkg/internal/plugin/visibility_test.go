@@ -94,6 +94,13 @@ func TestLabelsAndDeleteRole(t *testing.T) {
 		c.send("GET datapoints?q=f", "").is(`[{"name":"f","formula":"x","inputs":{"x":"open"}}]`)
 	})
 
+	t.Run("a caller can ask whether a label would lock them out", func(t *testing.T) {
+		c, editor := c.in(t), editor.in(t)
+		editor.send("GET permissions?visibility=ops%7Ceu", "").is(`{"delete":false,"write":true,"sees":true}`)
+		c.send("GET permissions?visibility=ops", "").is(`{"delete":true,"write":true,"sees":false}`)
+		c.send("GET permissions?visibility=ops%7C", "").fails(400, "visibility")
+	})
+
 	t.Run("what nobody may see can be removed unseen", func(t *testing.T) {
 		c, editor := c.in(t), editor.in(t)
 		c.send("PUT datapoints", `[{"name": "typo", "visibility": "opz"}, {"name": "inside", "zone": "lost"}, {"name": "held", "visibility": "ops"}]`).ok()

@@ -56,7 +56,7 @@ type Input struct {
 // UnmarshalJSON implements json.Unmarshaler.
 func (in *Input) UnmarshalJSON(data []byte) error {
 	if data[0] == '{' {
-		return decodeStrictly(data, &in.Selector)
+		return loose.DecodeStrictly(data, &in.Selector)
 	}
 	return json.Unmarshal(data, (*loose.String)(&in.Name))
 }
@@ -223,7 +223,7 @@ func checkStates(states []string) error {
 		if state == "" || state != strings.TrimSpace(state) {
 			return fault.Invalid.Errorf("states: %.40q is empty, or has a space at one end", state)
 		}
-		if slices.Contains(states[:i], state) {
+		if slices.ContainsFunc(states[:i], func(earlier string) bool { return strings.EqualFold(earlier, state) }) {
 			return fault.Invalid.Errorf("states: %.40q is in the list twice", state)
 		}
 	}

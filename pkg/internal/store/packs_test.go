@@ -28,7 +28,7 @@ func wantRead(t *testing.T, s instance, name string, want series.Batch, rows, pa
 // total adds up a datapoint's readings, from summaries where there are any.
 func total(s instance, name string) (float64, report.Report) {
 	sum := series.NewAggregator(series.Plan{
-		Grid:       series.Window{}.Grid(series.Always, time.UTC, series.Clip),
+		Grid:       series.Grid{Starts: []int64{series.MinTime}, Range: series.Always},
 		Aggregates: []series.Aggregate{must(series.ParseAggregate("sum"))},
 		Hold:       series.Hold{Max: series.Forever, Now: series.MaxTime},
 	}, nil)

@@ -1,12 +1,9 @@
 package store
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
-	"reflect"
-	"strings"
 
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/loose"
@@ -42,9 +39,6 @@ func fieldsOf[T any](entry *T) Patch {
 
 // patched returns old with a patch applied, and the change to store for it.
 func patched[T any](old *T, name string, patch Patch) (*T, change, error) {
-	if err := checkCase[T](patch); err != nil {
-		return nil, change{}, err
-	}
 	fields := fieldsOf(old)
 	maps.Copy(fields, patch)
 	fields["name"], _ = json.Marshal(name)
@@ -58,7 +52,7 @@ func patched[T any](old *T, name string, patch Patch) (*T, change, error) {
 	}
 	text, _ := json.Marshal(fields)
 	entry := new(T)
-	if err := decodeStrictly(text, entry); err != nil {
+	if err := loose.DecodeStrictly(text, entry); err != nil {
 		return nil, change{}, err
 	}
 
@@ -71,30 +65,4 @@ func patched[T any](old *T, name string, patch Patch) (*T, change, error) {
 		}
 	}
 	return entry, c, nil
-}
-
-// checkCase refuses a field in another case than ours. Go's decoder would take it, and it would not be stored.
-func checkCase[T any](patch Patch) error {
-	for field := range reflect.TypeFor[T]().Fields() {
-		known, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		for key := range patch {
-			if key != known && strings.EqualFold(key, known) {
-				return fault.Invalid.Errorf("unknown field %q: it is spelt %s", key, known)
-			}
-		}
-	}
-	return nil
-}
-
-// decodeStrictly also refuses unknown fields: a misspelt visibility must not pass for none.
-func decodeStrictly(data []byte, into any) error {
-	if err := loose.Decode(data, into); err != nil {
-		return err
-	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(into); err != nil {
-		return fault.Invalid.Errorf("%w", err)
-	}
-	return nil
 }

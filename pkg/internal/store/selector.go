@@ -21,13 +21,16 @@ func (s *Selector) Given() bool {
 	return s.Datapoints != nil || s.Zone != nil || s.Type != nil || len(s.Tags) > 0
 }
 
+// takesAll reports whether a list is absent, or holds the All value of a dashboard variable.
+func takesAll(values loose.Strings) bool { return values == nil || slices.Contains(values, "*") }
+
 // admits tests everything but the name.
 func (s *Selector) admits(d *Datapoint) bool {
-	if s.Type != nil && !slices.Contains(s.Type, string(d.Type)) {
+	if !takesAll(s.Type) && !slices.Contains(s.Type, string(d.Type)) {
 		return false
 	}
 	for key, values := range s.Tags {
-		if value, has := d.Tags[key]; !has || !slices.Contains(values, string(value)) {
+		if value, has := d.Tags[key]; !slices.Contains(values, "*") && (!has || !slices.Contains(values, string(value))) {
 			return false
 		}
 	}
@@ -36,7 +39,7 @@ func (s *Selector) admits(d *Datapoint) bool {
 
 // AdmitsZone reports whether path lies in one of the zones that s asks for, if any.
 func (s *Selector) AdmitsZone(path string) bool {
-	return s.Zone == nil || slices.ContainsFunc(s.Zone, func(zone string) bool { return inZone(path, strings.Trim(zone, "/")) })
+	return takesAll(s.Zone) || slices.ContainsFunc(s.Zone, func(zone string) bool { return inZone(path, strings.Trim(zone, "/")) })
 }
 
 // pattern is the literal text around a name's wildcards. With one part it is exact.

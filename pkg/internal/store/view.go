@@ -126,6 +126,14 @@ func (v *View) Select(s *Selector) (chosen []*Datapoint, unknown []string) {
 	return slices.Compact(chosen), unknown
 }
 
+// Zone returns the description of a zone, or nil if it has none or is hidden.
+func (v *View) Zone(path string) *Zone {
+	if !v.seesZone(path) {
+		return nil
+	}
+	return v.catalog.zones[path]
+}
+
 // Zones returns those that are described or hold a datapoint, and those above
 // them, sorted by name.
 func (v *View) Zones() []*Zone {
