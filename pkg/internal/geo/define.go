@@ -30,6 +30,7 @@ func (s *Store) define(ctx context.Context, old *Layer, settings Settings) (*Lay
 	}
 	layer := *old
 	layer.Settings = settings
+	layer.Renewing = old.Renewing || old.Retention != 0 && (settings.Retention == 0 || settings.Retention > old.Retention)
 	if layer.compaction() != old.compaction() {
 		if err := s.client.Define(ctx, "ALTER TABLE "+s.keyspace.Qualify(layer.Table)+" WITH "+layer.compaction()); err != nil {
 			return nil, err
@@ -42,6 +43,9 @@ func (s *Store) define(ctx context.Context, old *Layer, settings Settings) (*Lay
 		return nil, err
 	}
 	if err := s.dropIndexes(ctx, &layer, old.Indexes); err != nil {
+		return nil, err
+	}
+	if err := s.renew(ctx, &layer); err != nil {
 		return nil, err
 	}
 	return &layer, s.fillIndexes(ctx, &layer)

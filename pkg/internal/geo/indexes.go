@@ -151,33 +151,18 @@ func (s *Store) fillIndexes(ctx context.Context, layer *Layer) error {
 	if len(properties) == 0 {
 		return nil
 	}
-	largest := leastSizeBits
-	if err := s.eachEntry(ctx, layer, "", nil, func(e entry) error { largest = max(largest, e.sizeBits); return nil }); err != nil {
-		return err
-	}
-	table := s.keyspace.Qualify(layer.Table)
-	scan := cassandra.Statement{CQL: "SELECT time_bin, high_cell, low_cell, id, data, writetime(data), ttl(data) FROM " + table, PageSize: pageSize(largest)}
-	update := "UPDATE " + table + " USING TIMESTAMP ? AND TTL ? SET " + strings.Join(indexColumns(properties), " = ?, ") +
+	update := "UPDATE " + s.keyspace.Qualify(layer.Table) + " USING TIMESTAMP ? AND TTL ? SET " + strings.Join(indexColumns(properties), " = ?, ") +
 		" = ? WHERE time_bin = ? AND high_cell = ? AND low_cell = ? AND id = ?"
-	for page, err := range s.client.Pages(ctx, scan) {
-		if err != nil {
-			return err
-		}
+	err := s.eachPage(ctx, layer, func(rows []row) error {
 		var updates batches[partition]
-		var p partition
-		var low, stamp, ttl int64
-		var id string
-		var blob []byte
-		for page.Scan(&p.bin, &p.high, &low, &id, &blob, &stamp, &ttl) {
-			if f, err := feature.FromBlob(id, "", blob); err == nil {
-				updates.add(p, len(id), cassandra.Bind(update, slices.Concat([]any{stamp, ttl}, indexValues(properties, &f), []any{p.bin, p.high, low, id})...))
-			} else if len(blob) > 0 {
-				return fault.Conflict.Errorf("the layer has a feature that this release cannot read, so it cannot be indexed")
-			}
+		for _, r := range rows {
+			values := slices.Concat([]any{int64(r.stamp), r.ttl}, indexValues(properties, r.Feature), []any{r.bin, r.high, r.low, r.ID})
+			updates.add(r.partition, len(r.ID), cassandra.Bind(update, values...))
 		}
-		if err := updates.send(ctx, s.client, cassandra.NextStamp()); err != nil {
-			return err
-		}
+		return updates.send(ctx, s.client, cassandra.NextStamp())
+	})
+	if err != nil {
+		return err
 	}
 	layer.Filled = layer.Indexes
 	return s.save(ctx, layer)

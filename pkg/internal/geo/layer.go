@@ -53,6 +53,8 @@ type Layer struct {
 	Filled []string `json:"filled,omitempty"`
 	// Searchable says that Cassandra could index those columns.
 	Searchable bool `json:"searchable,omitempty"`
+	// Renewing says that the retention grew, and some rows may still expire at the old time.
+	Renewing bool `json:"renewing,omitempty"`
 
 	stored string // the definition as read, to notice another writer's change
 }
@@ -160,10 +162,10 @@ func (s Settings) retained(now time.Time) series.Range {
 }
 
 // ttl returns for how many seconds Cassandra should keep f, or 0 for ever. Retention
-// counts from the feature's time, or from now if it has none.
-func (s Settings) ttl(f *feature.Feature, now time.Time) int {
+// counts from the feature's time, or from its write if it has none.
+func (s Settings) ttl(f stamped, now time.Time) int {
 	lastExpiry := time.Date(2038, 1, 1, 0, 0, 0, 0, time.UTC) // Cassandra refuses a later one
-	expiry := now.Add(time.Duration(s.Retention))
+	expiry := time.UnixMicro(int64(f.stamp)).Add(time.Duration(s.Retention))
 	if f.Timed {
 		expiry = time.Unix(0, f.Time).Add(time.Duration(s.Retention))
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gocql/gocql"
 
@@ -42,9 +43,9 @@ func (s *Store) Write(ctx context.Context, caller Caller, name string, features 
 	}
 	for {
 		// A replacement must win even over a server whose clock runs ahead.
-		newest = max(cassandra.NextStamp(), newest+1)
-		for round := range slices.Chunk(features, featuresPerRound) {
-			if err := s.writeRound(ctx, caller, layer, round, newest); err != nil {
+		newest = max(cassandra.NextStamp(), renewed(newest)+1)
+		for round := range slices.Chunk(stampAll(features, newest), featuresPerRound) {
+			if err := s.writeRound(ctx, layer, round, caller.Now); err != nil {
 				return 0, err
 			}
 		}
@@ -57,15 +58,29 @@ func (s *Store) Write(ctx context.Context, caller Caller, name string, features 
 		}
 	}
 	for i := range features {
-		if layer.expired(&features[i], caller) {
+		if layer.expired(&features[i], caller.Now) {
 			expired++
 		}
 	}
 	return expired, nil
 }
 
-func (l *Layer) expired(f *feature.Feature, caller Caller) bool {
-	return f.Timed && !l.retained(caller.Now).Contains(f.Time)
+func (l *Layer) expired(f *feature.Feature, now time.Time) bool {
+	return f.Timed && !l.retained(now).Contains(f.Time)
+}
+
+// stamped is a feature with the stamp of its version.
+type stamped struct {
+	*feature.Feature
+	stamp cassandra.Stamp
+}
+
+func stampAll(features []feature.Feature, stamp cassandra.Stamp) []stamped {
+	all := make([]stamped, len(features))
+	for i := range features {
+		all[i] = stamped{&features[i], stamp}
+	}
+	return all
 }
 
 func idsOf(features []feature.Feature) []string {
@@ -98,18 +113,17 @@ func (s *Store) checkReplacing(ctx context.Context, caller Caller, layer *Layer,
 	return newest, nil
 }
 
-func (s *Store) writeRound(ctx context.Context, caller Caller, layer *Layer, features []feature.Feature, stamp cassandra.Stamp) error {
+func (s *Store) writeRound(ctx context.Context, layer *Layer, features []stamped, now time.Time) error {
 	columns := append([]string{"time_bin", "high_cell", "low_cell", "id", "visibility", "data", "time", "lon", "lat"}, indexColumns(layer.Indexes)...)
-	insertRow := "INSERT INTO " + s.keyspace.Qualify(layer.Table) + " (" + strings.Join(columns, ", ") + ") VALUES (?" + strings.Repeat(", ?", len(columns)-1) + ") USING TTL ?"
-	insertRecord := "INSERT INTO " + s.keyspace.Qualify(idsTable.Name) + " (layer_table, shard, id, version, visibility, row_keys) VALUES (?, ?, ?, ?, ?, ?) USING TTL ?"
+	insertRow := "INSERT INTO " + s.keyspace.Qualify(layer.Table) + " (" + strings.Join(columns, ", ") + ") VALUES (?" + strings.Repeat(", ?", len(columns)-1) + ") USING TTL ? AND TIMESTAMP ?"
+	insertRecord := "INSERT INTO " + s.keyspace.Qualify(idsTable.Name) + " (layer_table, shard, id, version, visibility, row_keys) VALUES (?, ?, ?, ?, ?, ?) USING TTL ? AND TIMESTAMP ?"
 	var rows batches[partition]
 	var records batches[int]
 	entries, own := map[entry]bool{}, make(map[string]version, len(features))
-	for i := range features {
-		f := &features[i]
-		v, blob, ttl := version{stamp: stamp, rowKeys: []int64{}}, f.Blob(), layer.ttl(f, caller.Now)
-		if !layer.expired(f, caller) { // an expired one has no rows, and still replaces
-			values := append(append([]any{f.ID, f.Visibility, blob}, layer.filterValues(f)...), ttl)
+	for _, f := range features {
+		v, blob, ttl := version{stamp: f.stamp, rowKeys: []int64{}}, f.Blob(), layer.ttl(f, now)
+		if !layer.expired(f.Feature, now) { // an expired one has no rows, and still replaces
+			values := append(append([]any{f.ID, f.Visibility, blob}, layer.filterValues(f.Feature)...), ttl, int64(f.stamp))
 			for _, key := range curve.Keys(f.Geometry, layer.Level) {
 				p := partition{timeless, key.High}
 				if f.Timed {
@@ -124,10 +138,11 @@ func (s *Store) writeRound(ctx context.Context, caller Caller, layer *Layer, fea
 			ttl += recordMargin
 		}
 		shard := shardOf(f.ID)
-		records.add(shard, len(f.ID)+len(f.Visibility), cassandra.Bind(insertRecord, layer.Table, shard, f.ID, int64(stamp), f.Visibility, v.rowKeys, ttl))
+		records.add(shard, len(f.ID)+len(f.Visibility), cassandra.Bind(insertRecord, layer.Table, shard, f.ID, int64(f.stamp), f.Visibility, v.rowKeys, ttl, int64(f.stamp)))
 	}
 
 	// No row exists that the directory and the ids do not know of.
+	stamp := cassandra.NextStamp()
 	if err := s.addEntries(ctx, layer, entries, stamp); err != nil {
 		return err
 	}
@@ -171,22 +186,4 @@ func (s *Store) retireOlder(ctx context.Context, layer *Layer, own map[string]ve
 		}
 	}
 	return s.retire(ctx, layer, obsolete)
-}
-
-// Delete removes features by id, and returns how many there were. Those hidden from the caller stay, uncounted.
-func (s *Store) Delete(ctx context.Context, caller Caller, layer *Layer, ids []string) (deleted int, err error) {
-	for round := range slices.Chunk(ids, featuresPerRound) {
-		found, err := s.versions(ctx, layer, round)
-		if err != nil {
-			return deleted, err
-		}
-		maps.DeleteFunc(found, func(_ string, versions []version) bool {
-			return slices.ContainsFunc(versions, func(v version) bool { return !caller.Clearance.Allows(v.visibility) })
-		})
-		if err := s.retire(ctx, layer, found); err != nil {
-			return deleted, err
-		}
-		deleted += len(found)
-	}
-	return deleted, nil
 }

@@ -3,10 +3,12 @@ package geo
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/geo/feature"
 )
@@ -96,9 +98,43 @@ func TestWrites(t *testing.T) {
 		}
 		expect(t, s, stranger, "recent", everything, "fresh")
 		expect(t, s, Caller{Now: now.Add(2 * time.Hour)}, "recent", everything)
-		if ttl := must(s.Layer(t.Context(), "recent"))(t).ttl(&fresh, now); ttl != 3601 {
+		if ttl := must(s.Layer(t.Context(), "recent"))(t).ttl(stamped{Feature: &fresh}, now); ttl != 3601 {
 			t.Errorf("the TTL is %d s, want an hour", ttl)
 		}
+	})
+
+	t.Run("a longer retention keeps what is stored", func(t *testing.T) {
+		put(t, s, `{"name": "kept", "retention": "2d", "indexes": ["n"]}`)
+		write(t, s, "kept", timed(at(t, "fix", "POINT(1 1)", "n", 1.0), now.Add(-47*time.Hour)), labelled(at(t, "road", "LINESTRING(1 1, 9 9)", "n", 2.0), "ops"))
+		table := must(s.Layer(t.Context(), "kept"))(t).Table
+		hoursLeft := func(id string) (hours []int) {
+			number, _ := columnsOf("n")
+			for _, cell := range []string{"data) FROM %[1]s.%[2]s WHERE", number + ") FROM %[1]s.%[2]s WHERE", "row_keys) FROM %[1]s.feature_ids WHERE layer_table = '%[2]s' AND"} {
+				var ttl int
+				cql := "SELECT ttl(" + fmt.Sprintf(cell, s.keyspace.Name(), table) + " id = ? ALLOW FILTERING"
+				must(0, s.client.Each(t.Context(), cassandra.Bind(cql, id), func() error { hours = append(hours, (ttl+1800)/3600); return nil }, &ttl))(t)
+			}
+			return slices.Compact(hours)
+		}
+		// An id's record outlives its rows by an hour.
+		for _, c := range [][2]string{{`"3d"`, "[25 26] [72 73]"}, {"null", "[0] [0]"}} {
+			put(t, s, `{"name": "kept", "retention": `+c[0]+`}`)
+			if got := fmt.Sprint(hoursLeft("fix"), hoursLeft("road")); got != c[1] {
+				t.Errorf("with the retention %s, the hours left are %s, want %s", c[0], got, c[1])
+			}
+		}
+		expect(t, s, stranger, "kept", everything, "fix")
+		remove(t, admin, "kept", 1, "road")
+		holds(t, "kept", 1)
+	})
+
+	t.Run("a deletion beats a renewal that read the feature before it", func(t *testing.T) {
+		layer := must(s.Layer(t.Context(), "kept"))(t)
+		must(0, s.eachPage(t.Context(), layer, func(rows []row) error {
+			remove(t, admin, "kept", 1, "fix")
+			return s.writeRound(t.Context(), layer, []stamped{{rows[0].Feature, renewed(rows[0].stamp)}}, now)
+		}))(t)
+		holds(t, "kept", 0)
 	})
 
 	t.Run("settings are checked", func(t *testing.T) {
