@@ -52,3 +52,19 @@ func (s *Store) readRows(ctx context.Context, layer *Layer, where cassandra.Stat
 	}
 	return nil
 }
+
+// current returns the feature as the newest of an id's versions stored it, or nil if that has no rows.
+func (s *Store) current(ctx context.Context, layer *Layer, id string, versions []version) (found *stamped, err error) {
+	if len(versions) == 0 || len(versions[len(versions)-1].rowKeys) == 0 {
+		return nil, nil
+	}
+	v := versions[len(versions)-1]
+	where := cassandra.Bind(" WHERE time_bin = ? AND high_cell = ? AND low_cell = ? AND id = ?", v.rowKeys[0], v.rowKeys[1], v.rowKeys[2], id)
+	err = s.readRows(ctx, layer, where, func(rows []row) error {
+		if len(rows) > 0 && rows[0].stamp == v.stamp {
+			found = &rows[0].stamped
+		}
+		return nil
+	})
+	return found, err
+}

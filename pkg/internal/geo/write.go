@@ -108,6 +108,13 @@ func (s *Store) checkReplacing(ctx context.Context, caller Caller, layer *Layer,
 				}
 				newest = max(newest, v.stamp)
 			}
+			if !caller.MayDelete && layer.expired(&f, caller.Now) {
+				if stored, err := s.current(ctx, layer, f.ID, existing[f.ID]); err != nil {
+					return 0, err
+				} else if stored != nil && !layer.expired(stored.Feature, caller.Now) {
+					return 0, fault.Forbidden.Errorf("feature %q: its time is past the retention, so it would delete the stored one, which takes the role that may delete", f.ID)
+				}
+			}
 		}
 	}
 	return newest, nil

@@ -103,6 +103,20 @@ func TestWrites(t *testing.T) {
 		}
 	})
 
+	t.Run("an expired time deletes only for those who may delete", func(t *testing.T) {
+		expired := func(id string) []feature.Feature {
+			return []feature.Feature{timed(at(t, id, "POINT(1 1)"), now.Add(-49*time.Hour))}
+		}
+		_, err := s.Write(t.Context(), operator, "recent", expired("fresh"))
+		refused(t, err, fault.Forbidden, "would delete")
+		for _, id := range []string{"new", "stale", "old"} {
+			must(s.Write(t.Context(), operator, "recent", expired(id)))(t)
+		}
+		expect(t, s, stranger, "recent", everything, "fresh")
+		write(t, s, "recent", expired("fresh")...)
+		expect(t, s, stranger, "recent", everything)
+	})
+
 	t.Run("a longer retention keeps what is stored", func(t *testing.T) {
 		put(t, s, `{"name": "kept", "retention": "2d", "indexes": ["n"]}`)
 		write(t, s, "kept", timed(at(t, "fix", "POINT(1 1)", "n", 1.0), now.Add(-47*time.Hour)), labelled(at(t, "road", "LINESTRING(1 1, 9 9)", "n", 2.0), "ops"))
