@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// Delete removes features by id, and returns how many there were. Those hidden from the caller stay, uncounted.
+// Delete removes features by id, and returns how many there were. Those that only others may see stay, uncounted.
 func (s *Store) Delete(ctx context.Context, caller Caller, layer *Layer, ids []string) (deleted int, err error) {
 	for round := range slices.Chunk(ids, featuresPerRound) {
 		found, err := s.versions(ctx, layer, round)
@@ -14,7 +14,7 @@ func (s *Store) Delete(ctx context.Context, caller Caller, layer *Layer, ids []s
 			return deleted, err
 		}
 		maps.DeleteFunc(found, func(_ string, versions []version) bool {
-			return slices.ContainsFunc(versions, func(v version) bool { return !caller.Clearance.Allows(v.visibility) })
+			return slices.ContainsFunc(versions, func(v version) bool { return !caller.mayRemove(v.visibility) })
 		})
 		for _, versions := range found {
 			newest := &versions[len(versions)-1]

@@ -10,6 +10,7 @@
 package geo
 
 import (
+	"slices"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -65,5 +66,14 @@ type Caller struct {
 	Clearance visibility.Clearance
 	// MayDelete also lets them change a feature's label or a layer's retention.
 	MayDelete bool
-	Now       time.Time
+	// Others are the clearances that anybody can have. What none of them sees may be removed unseen.
+	Others []visibility.Clearance
+	// Force allows a retention so short that it is more likely a slip.
+	Force bool
+	Now   time.Time
+}
+
+// mayRemove reports whether the caller sees a label, or nobody does. A mistyped one would otherwise stay for ever.
+func (c Caller) mayRemove(label string) bool {
+	return c.Clearance.Allows(label) || c.MayDelete && !slices.ContainsFunc(c.Others, func(other visibility.Clearance) bool { return other.Allows(label) })
 }

@@ -1,6 +1,7 @@
 package geo
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
@@ -86,7 +88,7 @@ func (s *Store) consider(ctx context.Context, caller Caller, change Change) (*La
 	layer, err := s.Layer(ctx, change.name())
 	if fault.KindOf(err) == fault.NotFound {
 		settings, err := change.applyTo(defaults(change.name()))
-		return nil, settings, err
+		return nil, settings, cmp.Or(err, checkRetention(settings, caller))
 	} else if err != nil {
 		return nil, Settings{}, err
 	}
@@ -107,7 +109,14 @@ func (s *Store) consider(ctx context.Context, caller Caller, change Change) (*La
 	if !caller.MayDelete {
 		return nil, settings, fault.Forbidden.Errorf("changing a retention takes the role that may delete")
 	}
-	return layer, settings, s.checkSeesAll(ctx, layer, caller)
+	return layer, settings, cmp.Or(checkRetention(settings, caller), s.checkSeesAll(ctx, layer, caller))
+}
+
+func checkRetention(settings Settings, caller Caller) error {
+	if length := time.Duration(settings.Retention); length > 0 && length < time.Hour && !caller.Force {
+		return fault.Invalid.Errorf("a retention of %s is under an hour: write 6mo for six months and 30d for 30 days, or add force=true", settings.Retention)
+	}
+	return nil
 }
 
 // ensureLayer returns a layer, creating it with the given settings if it is missing.
@@ -153,11 +162,11 @@ func (s *Store) DeleteLayer(ctx context.Context, caller Caller, name string) err
 	return s.swap(ctx, layer, statement, "")
 }
 
-// checkSeesAll refuses a change to a whole layer by a caller from whom some of it is hidden.
+// checkSeesAll refuses a change to a whole layer if only others may see some of it.
 func (s *Store) checkSeesAll(ctx context.Context, layer *Layer, caller Caller) error {
 	suspects := map[partition]bool{}
 	err := s.eachEntry(ctx, layer, "", nil, func(e entry) error {
-		if !caller.Clearance.Allows(e.visibility) {
+		if !caller.mayRemove(e.visibility) {
 			suspects[e.partition] = true
 		}
 		return nil
@@ -169,7 +178,7 @@ func (s *Store) checkSeesAll(ctx context.Context, layer *Layer, caller Caller) e
 	return fault.Each(ctx, sideBySide, slices.Collect(maps.Keys(suspects)), func(ctx context.Context, _ int, p partition) error {
 		var label string
 		return s.client.Each(ctx, cassandra.Bind(cql, p.bin, p.high), func() error {
-			if !caller.Clearance.Allows(label) {
+			if !caller.mayRemove(label) {
 				return fault.Forbidden.Errorf("this takes the labels of all the layer's features")
 			}
 			return nil

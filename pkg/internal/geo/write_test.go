@@ -11,6 +11,7 @@ import (
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/geo/feature"
+	"zerorow/pkg/internal/visibility"
 )
 
 func refused(t *testing.T, err error, kind fault.Kind, words string) {
@@ -83,8 +84,9 @@ func TestWrites(t *testing.T) {
 		refused(t, err, fault.Forbidden, `"both"`)
 		_, err = s.Write(t.Context(), operator, "labels", []feature.Feature{at(t, "ops", "POINT(2 2)")})
 		refused(t, err, fault.Forbidden, "changing a visibility")
-		refused(t, s.DeleteLayer(t.Context(), operator, "labels"), fault.Forbidden, "labels")
-		remove(t, operator, "labels", 1, "both", "ops")
+		deleter := Caller{Clearance: operator.Clearance, MayDelete: true, Others: []visibility.Clearance{admin.Clearance}, Now: now}
+		refused(t, s.DeleteLayer(t.Context(), deleter, "labels"), fault.Forbidden, "labels")
+		remove(t, deleter, "labels", 1, "both", "ops")
 		expect(t, s, admin, "labels", everything, "both", "open")
 	})
 

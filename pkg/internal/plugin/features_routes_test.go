@@ -30,6 +30,24 @@ func TestFeatureRoutes(t *testing.T) {
 		c.send("DELETE layers?name=fences", "").fails(404, "fences")
 	})
 
+	t.Run("a miscased field or a retention of minutes is refused", func(t *testing.T) {
+		c := c.in(t)
+		c.send("PUT layers", `{"name": "slips", "Retention": "30d"}`).fails(400, `"Retention"`, "retention")
+		c.send("PUT layers", `{"Name": "slips"}`).fails(400, "name")
+		c.send("PUT layers", `{"name": "slips", "retention": "6m"}`).fails(400, "6mo", "30d", "force")
+		c.send("PUT layers?force=true", `{"name": "slips", "retention": "6m"}`).ok()
+		c.send("PUT layers", `{"name": "slips", "retention": "6m", "level": 3}`).ok()
+		c.send("PUT layers", `{"name": "slips", "retention": 30}`).fails(400, "force")
+	})
+
+	t.Run("what nobody may see can be removed unseen", func(t *testing.T) {
+		c := c.in(t)
+		c.postCSV("layer=slips&id=n&visibility=v", "n,v,lat,lon\na,opz,1,1\nb,opz,2,2\n").ok()
+		wantText(t, c.send("DELETE features?layer=slips&filter=true", "").ok().body, `{"deleted":0}`)
+		wantText(t, c.send("DELETE features?layer=slips&id=a", "").ok().body, `{"deleted":1}`)
+		c.send("DELETE layers?name=slips", "").ok()
+	})
+
 	t.Run("a refused, empty or dry body stores nothing", func(t *testing.T) {
 		c := c.in(t)
 		c.postCSV("layer=vans", vans+"c1,c,2025-03-01 08:00,116.4,39.9,0\n").fails(400, "line 7", "swapped")
@@ -157,7 +175,7 @@ func TestHiddenFeaturesLeaveNoTrace(t *testing.T) {
 	wantText(t, editor.send(export+"mixed", "").ok().body, strings.TrimSpace(editor.send(export+"open", "").ok().body))
 
 	editor.send("POST features?layer=mixed", pointJSON("a3", 1, 1, "")).fails(403, "a3")
-	stranger := open(t, object{"storeKeyspace": c.keyspace()})
+	stranger := open(t, object{"storeKeyspace": c.keyspace(), "authorizations": object{"logins": object{"chief": []string{"ops", "eu"}}}})
 	stranger.send("DELETE layers?name=mixed", "").fails(403, "labels")
 	wantText(t, stranger.send("DELETE features?layer=mixed&filter=true", "").ok().body, `{"deleted":5}`)
 	wantText(t, stranger.send("DELETE features?layer=mixed&id=a3", "").ok().body, `{"deleted":0}`)

@@ -36,6 +36,9 @@ func (d *DataSource) featureRoutes() []route {
 				return nil, err
 			}
 			caller := geo.Caller{Clearance: c.caller.Clearance, MayDelete: c.caller.MayDelete, Now: time.Now()}
+			if caller.MayDelete {
+				caller.Others = d.remover(c).Others
+			}
 			return handle(featureCall{c, d, store, caller})
 		}
 	}
@@ -59,6 +62,7 @@ func (c featureCall) getLayers() (any, error) {
 }
 
 func (c featureCall) putLayers() (any, error) {
+	c.caller.Force = c.params.Has("force") && slices.Contains([]string{"", "true", "1"}, c.params.Get("force"))
 	return put(c.call, func(changes []geo.Change) ([]geo.Settings, error) { return c.store.PutLayers(c.ctx, c.caller, changes) })
 }
 
