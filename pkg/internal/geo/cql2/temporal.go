@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/geo/feature"
 )
 
@@ -29,8 +30,6 @@ var temporal = map[string]func(a, b interval) bool{
 	"T_OVERLAPPEDBY": func(a, b interval) bool { return b.start < a.start && a.start < b.end && b.end < a.end },
 }
 
-var timeLayouts = []string{time.RFC3339, time.DateOnly, "2006-01-02T15:04:05", time.DateTime, "2006-01-02 15:04:05Z07:00"}
-
 // asTime reads an ISO 8601 text, in UTC unless it has an offset, or a number of epoch milliseconds.
 func asTime(value any) (time.Time, bool) {
 	const year10000 = 253_402_300_800_000
@@ -40,11 +39,7 @@ func asTime(value any) (time.Time, bool) {
 	case float64:
 		return time.UnixMilli(int64(value)), math.Abs(value) < year10000
 	case string:
-		for _, layout := range timeLayouts {
-			if t, err := time.Parse(layout, value); err == nil {
-				return t, true
-			}
-		}
+		return calendar.ParseISO(value)
 	}
 	return time.Time{}, false
 }

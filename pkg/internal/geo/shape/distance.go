@@ -24,6 +24,11 @@ type Circle struct {
 // OnSphere converts a position for the S2 library.
 func OnSphere(p geom.XY) s2.Point { return s2.PointFromLatLng(s2.LatLngFromDegrees(p.Y, p.X)) }
 
+// Metres returns the distance between two positions on the sphere.
+func Metres(a, b geom.XY) float64 {
+	return s2.LatLngFromDegrees(a.Y, a.X).Distance(s2.LatLngFromDegrees(b.Y, b.X)).Radians() * earthRadius
+}
+
 func (c Circle) radius() s1.Angle { return s1.Angle(min(c.Metres/earthRadius, math.Pi)) }
 
 // Area returns boxes that hold c, across 180° and over a pole too.
@@ -36,7 +41,7 @@ func (c Circle) Area() Area {
 
 // Meets reports whether s has a position in c.
 func (c Circle) Meets(s *Shape) bool {
-	if where, _ := s.locate(c.Centre); where != exterior {
+	if s.Holds(c.Centre) {
 		return true
 	}
 	centre := OnSphere(c.Centre)

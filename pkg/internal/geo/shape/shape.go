@@ -175,6 +175,12 @@ const (
 	interior
 )
 
+// Holds reports whether p lies in s, or on its edge.
+func (s *Shape) Holds(p geom.XY) bool {
+	where, _ := s.locate(p)
+	return where != exterior
+}
+
 // locate places p, and returns the dimension of the part of s that holds it.
 func (s *Shape) locate(p geom.XY) (place, int) {
 	on, inside := nothing, false
