@@ -23,16 +23,17 @@ type batch struct {
 	bytes      int
 }
 
-func (b *batches[K]) add(partition K, bytes int, statement cassandra.Statement) {
+// add keeps the statements in one batch, so that they apply together.
+func (b *batches[K]) add(partition K, bytes int, statements ...cassandra.Statement) {
 	current := b.open[partition]
-	if current == nil || len(current.statements) == rowsPerBatch || current.bytes+bytes > bytesPerBatch {
+	if current == nil || len(current.statements) >= rowsPerBatch || current.bytes+bytes > bytesPerBatch {
 		if b.open == nil {
 			b.open = map[K]*batch{}
 		}
 		current = &batch{}
 		b.open[partition], b.all = current, append(b.all, current)
 	}
-	current.statements, current.bytes = append(current.statements, statement), current.bytes+bytes
+	current.statements, current.bytes = append(current.statements, statements...), current.bytes+bytes
 }
 
 func (b *batches[K]) send(ctx context.Context, client *cassandra.Client, stamp cassandra.Stamp) error {

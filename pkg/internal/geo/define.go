@@ -25,12 +25,20 @@ func (s *Store) define(ctx context.Context, old *Layer, settings Settings) (*Lay
 			return nil, fmt.Errorf("serverFunctions: %w", err)
 		}
 	}
+	if settings.Track != "" {
+		if err := s.keyspace.Create(ctx, positionsTable); err != nil {
+			return nil, err
+		}
+	}
 	if old == nil {
 		return s.create(ctx, settings)
 	}
 	layer := *old
 	layer.Settings = settings
 	layer.Renewing = old.Renewing || old.Retention != 0 && (settings.Retention == 0 || settings.Retention > old.Retention)
+	if layer.Track != old.Track || layer.Renewing { // a renewal gives every fix another version
+		layer.resetPositions()
+	}
 	if layer.compaction() != old.compaction() {
 		if err := s.client.Define(ctx, "ALTER TABLE "+s.keyspace.Qualify(layer.Table)+" WITH "+layer.compaction()); err != nil {
 			return nil, err
@@ -45,10 +53,24 @@ func (s *Store) define(ctx context.Context, old *Layer, settings Settings) (*Lay
 	if err := s.dropIndexes(ctx, &layer, old.Indexes); err != nil {
 		return nil, err
 	}
-	if err := s.renew(ctx, &layer); err != nil {
-		return nil, err
+	if old.Positions != layer.Positions {
+		if err := s.dropPositions(ctx, old.Positions); err != nil {
+			return nil, err
+		}
 	}
-	return &layer, s.fillIndexes(ctx, &layer)
+	for _, finish := range []func(context.Context, *Layer) error{s.renew, s.fillIndexes, s.fillPositions} {
+		if err := finish(ctx, &layer); err != nil {
+			return nil, err
+		}
+	}
+	return &layer, nil
+}
+
+// resetPositions gives the layer a key for positions that has none yet.
+func (l *Layer) resetPositions() {
+	if l.Positions, l.PositionsFilled = "", false; l.Track != "" {
+		l.Positions = l.Table + "/" + rand.Text()
+	}
 }
 
 var notInTableName = regexp.MustCompile(`[^a-z0-9]+`)
@@ -67,7 +89,8 @@ func (s *Store) create(ctx context.Context, settings Settings) (*Layer, error) {
 	if err := s.addIndexes(ctx, layer); err != nil {
 		return nil, errors.Join(err, s.dropTable(ctx, layer))
 	}
-	layer.Filled = layer.Indexes
+	layer.resetPositions()
+	layer.Filled, layer.PositionsFilled = layer.Indexes, layer.Track != ""
 	if err := s.save(ctx, layer); !errors.Is(err, errRaced) {
 		return layer, err
 	}

@@ -3,8 +3,8 @@
 //
 // A layer has a table of its own, since compaction and indexes belong to a table. Its
 // partitions are a time bin and the high bits of a cell's id; the low bits and the
-// feature's id order the rows. Three shared tables hold the layers' definitions, a
-// directory of occupied partitions, and where each id's rows are.
+// feature's id order the rows. Four shared tables hold the layers' definitions, a
+// directory of occupied partitions, where each id's rows are, and each track's newest fix.
 //
 // Cassandra only narrows what is read. Go decides what matches and who may see it.
 package geo
@@ -43,6 +43,15 @@ var (
 			"PRIMARY KEY ((layer_table, shard), id, version)",
 		},
 		Options: []string{schema.LeveledCompaction},
+	}
+	positionsTable = schema.Table{
+		Name: "feature_positions",
+		Columns: []string{
+			"positions text", "shard int", "track text", "visibility text", "fix blob", "doubted boolean",
+			"PRIMARY KEY ((positions, shard), track, visibility)",
+		},
+		Optional: true, // no layer has a track before it exists
+		Options:  []string{schema.LeveledCompaction},
 	}
 
 	// Tables are the tables that all layers share.

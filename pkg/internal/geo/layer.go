@@ -42,6 +42,8 @@ type Settings struct {
 	Compaction      string         `json:"compaction"`
 	Indexes         []string       `json:"indexes"`
 	ServerFunctions bool           `json:"serverFunctions"`
+	// Track is the property that tells vehicles apart, if their newest positions are kept.
+	Track string `json:"track,omitempty"`
 }
 
 // Layer is a layer's definition, as it is stored.
@@ -55,6 +57,9 @@ type Layer struct {
 	Searchable bool `json:"searchable,omitempty"`
 	// Renewing says that the retention grew, and some rows may still expire at the old time.
 	Renewing bool `json:"renewing,omitempty"`
+	// Positions is the key of the tracks' newest positions. Queries use them once they are PositionsFilled.
+	Positions       string `json:"positions,omitempty"`
+	PositionsFilled bool   `json:"positionsFilled,omitempty"`
 
 	stored string // the definition as read, to notice another writer's change
 }
@@ -77,7 +82,7 @@ func (c Change) applyTo(s Settings) (Settings, error) {
 	fields := map[string]any{
 		"name": (*loose.String)(&s.Name), "timeBin": (*loose.String)(&s.TimeBin), "level": (*loose.Int)(&s.Level),
 		"retention": &s.Retention, "compaction": (*loose.String)(&s.Compaction),
-		"indexes": (*loose.Strings)(&s.Indexes), "serverFunctions": (*loose.Bool)(&s.ServerFunctions),
+		"indexes": (*loose.Strings)(&s.Indexes), "serverFunctions": (*loose.Bool)(&s.ServerFunctions), "track": (*loose.String)(&s.Track),
 	}
 	for _, key := range slices.Sorted(maps.Keys(c)) {
 		if fields[key] == nil {
@@ -107,6 +112,8 @@ func (s *Settings) restore(key string) {
 		s.Indexes = usual.Indexes
 	case "serverFunctions":
 		s.ServerFunctions = usual.ServerFunctions
+	case "track":
+		s.Track = usual.Track
 	}
 }
 
@@ -126,6 +133,8 @@ func (s Settings) check() error {
 		return fault.Invalid.Errorf("level %d is outside 0 to %d", s.Level, curve.MaxLevel)
 	case s.Compaction != leveled && s.Compaction != timeWindow:
 		return fault.Invalid.Errorf("unknown compaction %q: use leveled or timeWindow", s.Compaction)
+	case len(s.Track) > maxNameBytes, slices.Contains([]string{feature.TimeName, feature.GeometryName, feature.LatitudeName, feature.LongitudeName}, s.Track):
+		return fault.Invalid.Errorf("track: %.40q is not a property that can tell vehicles apart", s.Track)
 	case len(s.Indexes) > maxIndexes:
 		return fault.Invalid.Errorf("a layer can have at most %d indexes", maxIndexes)
 	}

@@ -150,6 +150,9 @@ func (s *Store) DeleteLayer(ctx context.Context, caller Caller, name string) err
 	if err := s.dropTable(ctx, layer); err != nil {
 		return err
 	}
+	if err := s.dropPositions(ctx, layer.Positions); err != nil {
+		return err
+	}
 	var leftovers batches[int]
 	leftovers.add(-1, 0, cassandra.Bind("DELETE FROM "+s.keyspace.Qualify(directoryTable.Name)+" WHERE layer_table = ?", layer.Table))
 	for shard := range idShards {

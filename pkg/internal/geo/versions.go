@@ -71,3 +71,8 @@ func (s *Store) retire(ctx context.Context, layer *Layer, obsolete map[string][]
 	}
 	return records.send(ctx, s.client, cassandra.NextStamp())
 }
+
+// after returns the stamp for a write that replaces a version, even one from a server whose clock runs ahead.
+func after(stamp cassandra.Stamp) cassandra.Stamp {
+	return max(cassandra.NextStamp(), renewed(stamp)+1)
+}

@@ -1,6 +1,7 @@
 package geo
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -23,46 +24,68 @@ const (
 	recordMargin = 3600
 )
 
+// LeftOut counts the features of a write that were not stored.
+type LeftOut struct {
+	Expired int `json:"expired,omitempty"`
+	Late    int `json:"late,omitempty"` // older than the one feature of their track
+}
+
 // Write stores features, whose ids must differ, creating the layer if need be. Each
-// replaces the feature of its id, wherever that was. It returns how many had already expired.
-func (s *Store) Write(ctx context.Context, caller Caller, name string, features []feature.Feature) (expired int, err error) {
-	if len(features) == 0 { // they would not tell whether a new layer needs time bins
-		return 0, CheckName(name)
+// replaces the feature of its id, wherever that was.
+func (s *Store) Write(ctx context.Context, caller Caller, name string, sent []feature.Feature) (LeftOut, error) {
+	if len(sent) == 0 { // they would not tell whether a new layer needs time bins
+		return LeftOut{}, CheckName(name)
+	}
+	if err := cmp.Or(CheckName(name), s.keyspace.Ensure(ctx)); err != nil {
+		return LeftOut{}, err
 	}
 	settings := defaults(name)
-	if !slices.ContainsFunc(features, func(f feature.Feature) bool { return f.Timed }) {
+	if !slices.ContainsFunc(sent, func(f feature.Feature) bool { return f.Timed }) {
 		settings.TimeBin = noBins
 	}
 	layer, err := s.ensureLayer(ctx, settings)
-	if err != nil {
-		return 0, err
-	}
-	newest, err := s.checkReplacing(ctx, caller, layer, features)
-	if err != nil {
-		return 0, err
-	}
-	for {
-		// A replacement must win even over a server whose clock runs ahead.
-		newest = max(cassandra.NextStamp(), renewed(newest)+1)
-		for round := range slices.Chunk(stampAll(features, newest), featuresPerRound) {
-			if err := s.writeRound(ctx, layer, round, caller.Now); err != nil {
-				return 0, err
-			}
-		}
-		// Whoever redefined the layer meanwhile may have missed these rows, so write them again.
+	for err == nil {
 		written := layer
-		if layer, err = s.ensureLayer(ctx, settings); err != nil {
-			return 0, err
-		} else if layer.stored == written.stored {
+		var left LeftOut
+		if left, err = s.writeTo(ctx, caller, written, sent); err != nil {
 			break
 		}
-	}
-	for i := range features {
-		if layer.expired(&features[i], caller.Now) {
-			expired++
+		// Whoever redefined the layer meanwhile may have missed these rows, so they are written again.
+		if layer, err = s.ensureLayer(ctx, settings); err == nil && layer.stored == written.stored {
+			return left, nil
 		}
 	}
-	return expired, nil
+	return LeftOut{}, err
+}
+
+func (s *Store) writeTo(ctx context.Context, caller Caller, layer *Layer, sent []feature.Feature) (left LeftOut, err error) {
+	if err := layer.CheckFixes(sent); err != nil {
+		return left, err
+	}
+	features, err := s.withoutLate(ctx, caller, layer, sent)
+	if err != nil {
+		return left, err
+	}
+	left.Late = len(sent) - len(features)
+	replaced, newest, err := s.checkReplacing(ctx, caller, layer, features)
+	if err != nil {
+		return left, err
+	}
+	known, err := s.doubtReplaced(ctx, layer, features, replaced)
+	if err != nil {
+		return left, err
+	}
+	for round := range slices.Chunk(stampAll(features, after(newest)), featuresPerRound) {
+		if err := s.writeRound(ctx, layer, round, caller.Now); err != nil {
+			return left, err
+		}
+		for _, f := range round {
+			if known.add(layer, f, caller.Now); layer.expired(f.Feature, caller.Now) {
+				left.Expired++
+			}
+		}
+	}
+	return left, s.settle(ctx, layer, known)
 }
 
 func (l *Layer) expired(f *feature.Feature, now time.Time) bool {
@@ -91,33 +114,44 @@ func idsOf(features []feature.Feature) []string {
 	return ids
 }
 
-// checkReplacing refuses to replace what the caller may not change, and returns the newest stamp that it saw.
-func (s *Store) checkReplacing(ctx context.Context, caller Caller, layer *Layer, features []feature.Feature) (newest cassandra.Stamp, err error) {
+// checkReplacing refuses to replace what the caller may not change. It returns the
+// features that replace one, by id, and the newest stamp that it saw.
+func (s *Store) checkReplacing(ctx context.Context, caller Caller, layer *Layer, features []feature.Feature) (map[string]*feature.Feature, cassandra.Stamp, error) {
+	replacing, newest := map[string]*feature.Feature{}, cassandra.Stamp(0)
 	for round := range slices.Chunk(features, featuresPerRound) {
 		existing, err := s.versions(ctx, layer, idsOf(round))
 		if err != nil {
-			return 0, err
+			return nil, 0, err
 		}
-		for _, f := range round {
-			for _, v := range existing[f.ID] {
-				switch {
-				case !caller.Clearance.Allows(v.visibility):
-					return 0, fault.Forbidden.Errorf("your labels do not let you write the id %q", f.ID)
-				case v.visibility != f.Visibility && !caller.MayDelete:
-					return 0, fault.Forbidden.Errorf("feature %q: changing a visibility takes the role that may delete", f.ID)
+		for i, f := range round {
+			if versions := existing[f.ID]; len(versions) > 0 {
+				if err := s.mayReplace(ctx, caller, layer, &round[i], versions); err != nil {
+					return nil, 0, err
 				}
-				newest = max(newest, v.stamp)
-			}
-			if !caller.MayDelete && layer.expired(&f, caller.Now) {
-				if stored, err := s.current(ctx, layer, f.ID, existing[f.ID]); err != nil {
-					return 0, err
-				} else if stored != nil && !layer.expired(stored.Feature, caller.Now) {
-					return 0, fault.Forbidden.Errorf("feature %q: its time is past the retention, so it would delete the stored one, which takes the role that may delete", f.ID)
-				}
+				replacing[f.ID], newest = &round[i], max(newest, versions[len(versions)-1].stamp)
 			}
 		}
 	}
-	return newest, nil
+	return replacing, newest, nil
+}
+
+func (s *Store) mayReplace(ctx context.Context, caller Caller, layer *Layer, f *feature.Feature, versions []version) error {
+	for _, v := range versions {
+		switch {
+		case !caller.Clearance.Allows(v.visibility):
+			return fault.Forbidden.Errorf("your labels do not let you write the id %q", f.ID)
+		case v.visibility != f.Visibility && !caller.MayDelete:
+			return fault.Forbidden.Errorf("feature %q: changing a visibility takes the role that may delete", f.ID)
+		}
+	}
+	if caller.MayDelete || !layer.expired(f, caller.Now) {
+		return nil
+	}
+	stored, err := s.current(ctx, layer, f.ID, versions)
+	if stored != nil && !layer.expired(stored.Feature, caller.Now) {
+		return fault.Forbidden.Errorf("feature %q: its time is past the retention, so it would delete the stored one, which takes the role that may delete", f.ID)
+	}
+	return err
 }
 
 func (s *Store) writeRound(ctx context.Context, layer *Layer, features []stamped, now time.Time) error {

@@ -95,7 +95,7 @@ func TestWrites(t *testing.T) {
 		refused(t, tryPut(t, s, operator, `{"name": "recent", "retention": "2d"}`), fault.Forbidden, "retention")
 		put(t, s, `{"name": "recent", "retention": "2d"}`)
 		fresh, stale := timed(at(t, "fresh", "POINT(1 1)"), now.Add(-47*time.Hour)), timed(at(t, "stale", "POINT(1 1)"), now.Add(-49*time.Hour))
-		if expired := must(s.Write(t.Context(), admin, "recent", []feature.Feature{fresh, stale}))(t); expired != 1 {
+		if expired := must(s.Write(t.Context(), admin, "recent", []feature.Feature{fresh, stale}))(t).Expired; expired != 1 {
 			t.Errorf("%d had expired, want 1", expired)
 		}
 		expect(t, s, stranger, "recent", everything, "fresh")

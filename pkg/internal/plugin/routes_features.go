@@ -75,8 +75,8 @@ func (c featureCall) deleteLayer() (any, error) {
 }
 
 type featuresAnswer struct {
-	Stored  int `json:"stored"`
-	Expired int `json:"expired,omitempty"`
+	Stored int `json:"stored"`
+	geo.LeftOut
 	*ingest.FeatureBody
 }
 
@@ -97,10 +97,10 @@ func (c featureCall) postFeatures() (any, error) {
 	if body.DryRun {
 		return answer, geo.CheckName(name)
 	}
-	if answer.Expired, err = c.store.Write(c.ctx, c.caller, name, body.Features); err != nil {
+	if answer.LeftOut, err = c.store.Write(c.ctx, c.caller, name, body.Features); err != nil {
 		return nil, err
 	}
-	answer.Stored -= answer.Expired
+	answer.Stored -= answer.Expired + answer.Late
 	c.source.meter.stored("features", answer.Stored)
 	return answer, nil
 }

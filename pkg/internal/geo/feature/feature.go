@@ -53,6 +53,9 @@ func (f *Feature) Value(name string) any {
 	return value
 }
 
+// Size returns about how much memory f takes if its geometry is a point.
+func (f *Feature) Size() int { return 256 + len(f.ID) + len(f.Visibility) + len(f.Properties) }
+
 // Number returns a value as a number: itself, 1 or 0 for a boolean, or what a text spells in decimal.
 func Number(value any) (float64, bool) {
 	switch value := value.(type) {
