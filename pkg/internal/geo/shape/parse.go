@@ -91,6 +91,10 @@ func checked(g geom.Geometry, err error) (geom.Geometry, error) {
 	if vertices.Length() > MaxVertices {
 		return g, fault.Invalid.Errorf("the geometry has %d vertices, and the limit is %d: simplify or split it", vertices.Length(), MaxVertices)
 	}
+	if box := boxOf(g); box.West >= 180 && box.East > 180+rounding && box.East <= 360 {
+		g = g.TransformXY(func(p geom.XY) geom.XY { return geom.XY{X: westward(p.X), Y: p.Y} })
+		vertices = g.DumpCoordinates()
+	}
 	for i := range vertices.Length() {
 		if err := checkPosition(vertices.GetXY(i)); err != nil {
 			return g, err
@@ -107,10 +111,13 @@ func checked(g geom.Geometry, err error) (geom.Geometry, error) {
 		}
 	}
 	if err := g.Validate(); err != nil {
-		return g, fault.Invalid.Errorf("invalid geometry: %w", err)
+		return repaired(g, err)
 	}
 	return g, nil
 }
+
+// westward converts a longitude that is counted east up to 360. Rounding keeps 355.2 from becoming -4.800000000000011.
+func westward(longitude float64) float64 { return math.Round((longitude-360)*1e12) / 1e12 }
 
 func checkPosition(p geom.XY) error {
 	x, y := math.Abs(p.X)-rounding, math.Abs(p.Y)-rounding

@@ -90,7 +90,7 @@ func TestBadGeometryIsRefused(t *testing.T) {
 	wkt(t, "LINESTRING("+strings.Repeat("0 0, 1 1,", 1000)+"2 2)")
 	for text, words := range map[string]string{
 		"POINT(48 120)":                             "swapped",
-		"POINT(190 0)":                              "crosses 180°",
+		"LINESTRING(170 0, 190 0)":                  "crosses 180°",
 		"POINT(500000 5400000)":                     "WGS 84",
 		"POLYGON((0 0, 1 1, 1 0, 0 1, 0 0))":        "invalid geometry",
 		"POLYGON((0 0, 1 0, 1 1))":                  "invalid geometry",
