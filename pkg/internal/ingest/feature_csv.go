@@ -17,7 +17,10 @@ import (
 	"zerorow/pkg/internal/ingest/sheet"
 )
 
-var errNoPosition = errors.New("no header names a latitude and a longitude, or WKT; name the columns with latitude and longitude, or with wkt")
+var (
+	errNoPosition   = errors.New("no header names a latitude and a longitude, or WKT; name the columns with latitude and longitude, or with wkt")
+	errHalfPosition = errors.New("half of the position is missing")
+)
 
 // featureTable is a table whose rows are features.
 type featureTable struct {
@@ -41,7 +44,7 @@ func (ds *drafts) readCSV(text []byte) error {
 	}
 	cursors, cells := make([]sheet.Cursor, len(t.Columns)), make([]string, len(t.Columns))
 	for i := range cursors {
-		cursors[i] = t.Columns[i].Cursor()
+		cursors[i], ds.headers = t.Columns[i].Cursor(), append(ds.headers, t.Name(&t.Columns[i]))
 	}
 	cell := func(c *sheet.Column) string {
 		if c == nil {
@@ -53,16 +56,21 @@ func (ds *drafts) readCSV(text []byte) error {
 		for i := range cursors {
 			cells[i] = strings.TrimSpace(cursors[i].Next())
 		}
-		d, err := t.draft(row, cells[0], cell)
-		switch {
+		d := draft{position: int(line)}
+		switch d.Geometry, err = t.geometry(row, cells[0], cell); {
 		case err != nil:
-			return err
+			err = ds.invalid(err, "")
 		case d.Geometry.IsEmpty():
 			ds.empty++
 		default:
-			if err := ds.add(d); err != nil {
-				return fmt.Errorf("line %d: %w", line, err)
+			if err = t.complete(&d, row, cell); err == nil {
+				if err = ds.add(d); err != nil {
+					err = fmt.Errorf("line %d: %w", line, err)
+				}
 			}
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
@@ -168,30 +176,26 @@ func findGiven(t *sheet.Table, parameter, name string) (c *sheet.Column, err err
 	return c, err
 }
 
-// draft reads one row. Its geometry is empty if the row has no position of its own.
-func (t *featureTable) draft(row int, label string, cell func(*sheet.Column) string) (draft, error) {
-	d := draft{position: int(t.Lines[row])}
-	var err error
-	if d.Geometry, err = t.geometry(row, label, cell); err != nil || d.Geometry.IsEmpty() {
-		return d, err
-	}
+// complete reads all of a row but its position.
+func (t *featureTable) complete(d *draft, row int, cell func(*sheet.Column) string) error {
 	d.ID, d.Visibility = cell(t.id), cell(t.visibility)
 	for _, c := range t.time {
 		if cell(c) == "" {
-			return d, t.Errorf(row, c, "the time is missing")
+			return t.Errorf(row, c, "the time is missing")
 		}
 		d.time = strings.TrimSpace(d.time + " " + cell(c))
 	}
 	for _, p := range t.properties {
 		value, err := p.value(cell(p.Column))
 		if err != nil {
-			return d, t.Errorf(row, p.Column, "%w", err)
+			return t.Errorf(row, p.Column, "%w", err)
 		}
 		d.Properties = d.Properties.Append(p.name, value)
 	}
-	return d, nil
+	return nil
 }
 
+// geometry returns an empty one if the row has no position of its own.
 func (t *featureTable) geometry(row int, label string, cell func(*sheet.Column) string) (g geom.Geometry, err error) {
 	if t.wkt != nil {
 		if g, err = parseWKT(cell(t.wkt)); err != nil {
@@ -210,7 +214,7 @@ func (t *featureTable) geometry(row int, label string, cell func(*sheet.Column) 
 	case math.IsNaN(position[0]) && math.IsNaN(position[1]):
 		return g, nil
 	case missing >= 0:
-		return g, t.Errorf(row, columns[missing], "half of the position is missing")
+		return g, t.Errorf(row, columns[missing], "%w", errHalfPosition)
 	}
 	point := geom.XY{X: position[0], Y: position[1]}
 	if t.above.summedUpBy(label, point) {

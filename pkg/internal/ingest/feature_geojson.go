@@ -67,7 +67,7 @@ func (r geoJSON) list(outermost bool) error {
 
 // object reads a feature, a geometry or, if it is outermost, a collection.
 func (r geoJSON) object(outermost bool) error {
-	position, members, collection := len(r.into.all)+r.into.empty+1, map[string]json.RawMessage{}, false
+	position, members, collection := r.into.count()+1, map[string]json.RawMessage{}, false
 	err := eachMember(r.Decoder, func(name string) error {
 		if name == "features" && outermost {
 			collection = true
@@ -99,7 +99,8 @@ func (r geoJSON) add(position int, members map[string]json.RawMessage) (err erro
 			return err
 		}
 	default:
-		return errors.New(`expected GeoJSON: a "FeatureCollection" with "features", a "Feature" with "geometry", or a geometry`)
+		return errors.New(`expected GeoJSON: a "FeatureCollection" with "features", a "Feature" with "geometry", or a geometry; ` +
+			"for other JSON, give the paths of latitude and longitude")
 	}
 	if string(geometry) == "null" {
 		r.into.empty++
@@ -113,7 +114,7 @@ func (r geoJSON) add(position int, members map[string]json.RawMessage) (err erro
 	}
 	d := draft{position: position}
 	if d.Geometry, err = shape.ParseGeoJSON(geometry); err != nil {
-		return err
+		return r.into.invalid(err, fmt.Sprintf("feature %d: ", position))
 	}
 	if d.Properties, err = jsonProperties(members["properties"]); err != nil {
 		return fmt.Errorf("properties: %w", err)

@@ -18,7 +18,7 @@ func (ds *drafts) readTimes(now time.Time) error {
 	cells, tracked := make([]column.Cell, len(ds.all)), ds.track == noColumn
 	for i, d := range ds.all {
 		if cells[i].Text = d.time; ds.track != "" {
-			cells[i].Series = feature.Text(d.Properties.Get(ds.track))
+			cells[i].Series = feature.Text(d.Value(ds.track))
 			tracked = tracked || cells[i].Series != ""
 		}
 	}
@@ -79,8 +79,6 @@ func repeats(cell column.Cell, t int64, format column.TimeFormat) bool {
 }
 
 func (ds *drafts) errAt(i int, err error) error {
-	if ds.Format == formatCSV {
-		return fmt.Errorf("line %d: %w", ds.all[i].position, err)
-	}
-	return fmt.Errorf("feature %d: %w", ds.all[i].position, err)
+	place := map[string]string{formatCSV: "line", formatGeoJSON: "feature", formatJSON: "record"}[ds.Format]
+	return fmt.Errorf("%s %d: %w", place, ds.all[i].position, err)
 }

@@ -35,10 +35,16 @@ type FeatureBody struct {
 	// Empty counts the features that have no geometry, and Replaced those whose id came again.
 	Empty    int `json:"empty,omitempty"`
 	Replaced int `json:"replaced,omitempty"`
-	// Unfinished is as in Report.
-	Unfinished int  `json:"unfinished,omitempty"`
-	Read       Read `json:"read"`
-	DryRun     bool `json:"dryRun,omitempty"`
+	// Unfinished, Skipped and FirstSkipped are as in Report.
+	Unfinished   int            `json:"unfinished,omitempty"`
+	Skipped      map[string]int `json:"skipped,omitempty"`
+	FirstSkipped string         `json:"firstSkipped,omitempty"`
+	// From and To are the earliest and the latest of the features' times.
+	From   time.Time `json:"from,omitzero"`
+	To     time.Time `json:"to,omitzero"`
+	Read   Read      `json:"read"`
+	DryRun bool      `json:"dryRun,omitempty"`
+	*FeaturePreview
 }
 
 // featureParams is the query string of POST features. Its texts name properties or columns.
@@ -46,6 +52,8 @@ type featureParams struct {
 	params
 	id, visibility, track    string
 	latitude, longitude, wkt string
+	event                    string // which ChirpStack adds to the URL of its webhook
+	skipInvalid              bool
 	statedOrder              string // of dates, by their column's header
 	zoneDoubt                error  // why the file's titles or headers rule out taking local times for UTC
 }
@@ -63,6 +71,23 @@ type drafts struct {
 	all                      []draft
 	empty, unfinished, bytes int
 	met                      map[string]bool // the properties that parameters name, if a feature had them
+	headers                  []string        // of a table
+	skipped                  int
+	firstSkipped             string
+}
+
+// count returns how many features have been met, whatever became of them.
+func (ds *drafts) count() int { return len(ds.all) + ds.empty + ds.skipped }
+
+// invalid refuses the body over one feature's geometry, or skips that feature. Place names it if err does not.
+func (ds *drafts) invalid(err error, place string) error {
+	if !ds.skipInvalid {
+		return fmt.Errorf("%w; to store the other features, add skipInvalid=true", err)
+	}
+	if ds.skipped++; ds.firstSkipped == "" {
+		ds.firstSkipped = place + err.Error()
+	}
+	return nil
 }
 
 // Features reads an unpacked body of POST features.
@@ -75,10 +100,10 @@ func Features(body []byte, contentType string, query url.Values, now time.Time) 
 	if err != nil {
 		return nil, err
 	}
-	read := ds.readGeoJSON
-	if ds.Format == formatCSV {
-		read = ds.readCSV
+	if ds.event != "" && ds.event != "up" { // only an uplink has a position
+		return ds.finish(), nil
 	}
+	read := map[string]func([]byte) error{formatGeoJSON: ds.readGeoJSON, formatCSV: ds.readCSV, formatJSON: ds.readByPaths}[ds.Format]
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil, fault.Invalid.Errorf("the body is empty")
 	}
@@ -86,6 +111,8 @@ func Features(body []byte, contentType string, query url.Values, now time.Time) 
 		err = ds.readTimes(now)
 	}
 	switch {
+	case err == nil && ds.skipped > 0 && len(ds.all) == 0:
+		return nil, fault.Invalid.Errorf("no feature is valid: %s", ds.firstSkipped)
 	case err == nil:
 		return ds.finish(), nil
 	case fault.KindOf(err) == fault.TooLarge:
@@ -99,23 +126,31 @@ func (p *featureParams) parse(query url.Values, contentType string) error {
 	maps.Copy(known, setters{
 		"layer": setText(new("")), "dryRun": setFlag(&p.dryRun), "format": setChoice(&p.Format, []string{formatGeoJSON, formatJSON, formatCSV}),
 		"id": setText(&p.id), "visibility": setText(&p.visibility), "track": setText(&p.track),
-		"latitude": setText(&p.latitude), "longitude": setText(&p.longitude), "wkt": setText(&p.wkt),
+		"latitude": setText(&p.latitude), "longitude": setText(&p.longitude), "wkt": setText(&p.wkt), "skipInvalid": setFlag(&p.skipInvalid),
+		"each": setText(&p.Each), "series": addText(&p.Series), "value": addText(&p.Value), "event": setText(&p.event),
 	})
 	if err := known.apply(query); err != nil {
 		return err
 	}
 	mediaType, _, _ := mime.ParseMediaType(contentType)
 	p.Format = cmp.Or(p.Format, formatsByType[mediaType])
+	choosesPaths := p.Each != "" || len(p.Series)+len(p.Value) > 0
 	switch {
+	case p.Format == formatCSV && choosesPaths:
+		return fault.Invalid.Errorf("each, series and value are for JSON, but the body's format is csv")
 	case p.Format == formatCSV:
-		return nil
 	case p.Format != formatGeoJSON && p.Format != formatJSON && !strings.Contains(mediaType, "geo+json"):
 		return fault.Unsupported.Errorf("Content-Type %.60q is not application/geo+json, application/json or text/csv; "+
 			"send one of these, or add format=geojson or csv", contentType)
-	case p.latitude+p.longitude+p.wkt+p.Delimiter+p.Decimal != "" || p.Header != nil:
-		return fault.Invalid.Errorf("latitude, longitude, wkt, header, delimiter and decimal are for CSV, but the body's format is geojson")
+	case p.wkt+p.Delimiter+p.Decimal != "" || p.Header != nil:
+		return fault.Invalid.Errorf("wkt, header, delimiter and decimal are for CSV, but the body is JSON")
+	case p.latitude != "" && p.longitude != "":
+		p.Format = formatJSON
+	case p.latitude+p.longitude != "" || choosesPaths:
+		return fault.Invalid.Errorf("JSON other than GeoJSON needs the paths of both latitude and longitude")
+	default:
+		p.Format = formatGeoJSON
 	}
-	p.Format = formatGeoJSON
 	return nil
 }
 
@@ -138,23 +173,43 @@ func (ds *drafts) add(d draft) error {
 	return nil
 }
 
-// finish gives each feature an id, and keeps the last of those that share one.
+// finish gives each feature an id, and keeps the last of those that share one. Where the id is the track, it keeps the newest.
 func (ds *drafts) finish() *FeatureBody {
-	body := &FeatureBody{Empty: ds.empty, Unfinished: ds.unfinished, Read: ds.Read, DryRun: ds.dryRun, Features: make([]feature.Feature, 0, len(ds.all))}
-	taken := make(map[string]bool, len(ds.all))
+	body := &FeatureBody{Empty: ds.empty, Unfinished: ds.unfinished, FirstSkipped: ds.firstSkipped, Read: ds.Read, DryRun: ds.dryRun}
+	if ds.skipped > 0 {
+		body.Skipped = map[string]int{"invalid": ds.skipped}
+	}
+	body.Features = make([]feature.Feature, 0, len(ds.all))
+	places := make(map[string]int, len(ds.all))
 	for _, d := range slices.Backward(ds.all) {
 		if d.ID == "" {
 			// The label is part of it, or a hidden twin would stand in the way.
 			digest := sha256.Sum256(append(d.Blob(), d.Visibility...))
 			d.ID = hex.EncodeToString(digest[:12])
 		}
-		if taken[d.ID] {
-			body.Replaced++
-		} else {
-			taken[d.ID], body.Features = true, append(body.Features, d.Feature)
+		place, taken := places[d.ID]
+		if !taken {
+			places[d.ID], body.Features = len(body.Features), append(body.Features, d.Feature)
+			continue
+		}
+		if body.Replaced++; ds.track != "" && d.ID == feature.Text(d.Value(ds.track)) && d.Time > body.Features[place].Time {
+			body.Features[place] = d.Feature
 		}
 	}
 	slices.Reverse(body.Features)
+	for i := range body.Features {
+		if t := timeOf(&body.Features[i]); !t.IsZero() {
+			if body.From.IsZero() || t.Before(body.From) {
+				body.From = t
+			}
+			if t.After(body.To) {
+				body.To = t
+			}
+		}
+	}
+	if ds.dryRun {
+		body.FeaturePreview = newPreview(body.Features, ds.headers)
+	}
 	return body
 }
 

@@ -93,7 +93,15 @@ func TestFeaturesAsSaved(t *testing.T) {
 				`# 2025-10-26T00:30:00Z POINT(1 1) van="a" at="2025-10-26 02:30"` + "\n" +
 				`# 2025-10-26T01:10:00Z POINT(1 1) van="a" at="2025-10-26 02:10"` + "\n" +
 				`# 2025-10-26T00:30:00Z POINT(1 1) van="b" at="2025-10-26 02:30"`},
-		"a bare geometry": {"", somePoint, "# POINT(16.4 48.2)"},
+		"longitudes up to 360":                {"", "name,lat,lon\nfish,48.1,355.2\n", `# POINT(-4.8 48.1) name="fish"`},
+		"the newest of a track's one feature": {"id=van&track=van&time=t", "van,t,x,y\na,2025-01-02,2,2\na,2025-01-01,1,1\n", `a 2025-01-02T00:00:00Z POINT(2 2) van="a" t="2025-01-02"`},
+		"an uplink, by paths": {"format=json&time=at&latitude=up.gps.lat&longitude=up.gps.lon", `{"ids": {"device": "d1"}, "at": "2025-01-31T23:30:00Z", "up": {"gps": {"lat": 48.2, "lon": "16.4"}, "rssi": [1]}}`,
+			`# 2025-01-31T23:30:00Z POINT(16.4 48.2) ids.device="d1" at="2025-01-31T23:30:00Z" up.rssi=[1]`},
+		"a list inside a document": {"each=fixes&time=t&latitude=p.1&longitude=p.0&value=data.*&series=van.name&track=van.id&id=n",
+			`{"van": {"id": 7, "name": "Ann"}, "fixes": [{"n": "a", "t": 1738366200, "p": [16.4, 48.2], "data": {"kmh": 30}}, {"t": 1738366260}]}`,
+			`a 2025-01-31T23:30:00Z POINT(16.4 48.2) name="Ann" kmh=30 van.id=7`},
+		"another event than an uplink": {"event=join&latitude=a&longitude=b", `{"devAddr": "01"}`, ""},
+		"a bare geometry":              {"", somePoint, "# POINT(16.4 48.2)"},
 		"own members": {"", pointWith(`"id": 7, "time": "2025-01-31T23:30:00.25+01:00", "visibility": "ops", "properties": {"a": [1, {"b": null}]}`),
 			`7 2025-01-31T22:30:00.25Z ops POINT(16.4 48.2) a=[1,{"b":null}]`},
 		"named properties": {"id=n&time=t&visibility=v", collectionOf(pointWith(`"id": "x", "properties": {"n": 1, "t": 1738366200000, "v": "ops"}`), pointWith(`"properties": {"t": 1738366200}`)),
@@ -125,6 +133,38 @@ func TestFeaturesLeftOutAreCounted(t *testing.T) {
 	}
 }
 
+func TestInvalidFeaturesCanBeSkipped(t *testing.T) {
+	for _, c := range []struct{ parameters, body, first string }{
+		{"", "lat,lon\n95,1\n1,1\n2,\n", "line 2: latitude 95"},
+		{"", collectionOf(somePoint, `{"type": "Point", "coordinates": [1, 95]}`, `{"type": "LineString", "coordinates": [[1, 1]]}`), "feature 2: latitude 95"},
+		{"latitude=y&longitude=x", `[{"x": 1, "y": 1}, {"x": 1, "y": "north"}, {"x": 1}]`, `record 2: "north"`},
+	} {
+		got, err := tryFeatures(t, "skipInvalid=true&"+c.parameters, c.body)
+		if err != nil || len(got.Features) != 1 || got.Skipped["invalid"] != 2 || !strings.HasPrefix(got.FirstSkipped, c.first) {
+			t.Errorf("%s gave %+v, %v; want one feature, and two skipped from %s", c.body, got, err, c.first)
+		}
+	}
+}
+
+func TestADryRunShowsTimesAndPlaces(t *testing.T) {
+	for _, c := range []struct{ parameters, body, want string }{
+		{"id=van&time=t", "van,t,lat,lon\na,2025-01-31 23:30,48.2,16.4\n",
+			`{"preview":[{"id":"a","time":"2025-01-31T23:30:00Z","type":"Point","latitude":48.2,"longitude":16.4}],"columns":["van","t","lat","lon"]}`},
+		{"", "received,time,lat,lon\n2025-01-31 23:31,2025-01-31 23:30,1,2\n", `"suggested":{"time":["time"]}`},
+		{"", "Datum;Uhrzeit;lat;lon\n31.01.2025;23:30;1;2\n", `"suggested":{"time":["Datum","Uhrzeit"]}`},
+		{"", pointWith(`"properties": {"serial": 1738366200, "timestamp": 1738366200}`), `"columns":["serial","timestamp"],"suggested":{"time":["timestamp"]}`},
+		{"", "surveyed,wkt\n2025-01-31,\"LINESTRING(0 0, 1 1)\"\n", `"columns":["surveyed","wkt"]}`},
+	} {
+		body, err := tryFeatures(t, "dryRun&"+c.parameters, c.body)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := json.Marshal(body.FeaturePreview); err != nil || !strings.Contains(string(got), c.want) {
+			t.Errorf("got %s, %v, want %s", got, err, c.want)
+		}
+	}
+}
+
 // Stored features have these ids, and a file posted again must replace them.
 func TestTheHashOfAFeatureNeverChanges(t *testing.T) {
 	body, err := tryFeatures(t, "", pointWith(`"time": 1738366200, "visibility": "ops", "properties": {"a": 1}`))
@@ -142,7 +182,13 @@ func TestBadFeaturesAreRefusedWithTheirPosition(t *testing.T) {
 		{"", second(`{"type": "Point", "coordinates": [37.8, -122.4]}`), "feature 2: latitude -122.4 is outside -90 to 90: longitude and latitude may be swapped"},
 		{"", second(`{"type": "Point", "coordinates": [1822585, 6141868]}`), "feature 2: the position 1.822585e+06, 6.141868e+06 is out of range"},
 		{"", second(`{"type": "Point", "coordinates": [null, 1]}`), "feature 2: invalid geometry"},
-		{"", second(`{"type": "Polygon", "coordinates": [[[0,0],[1,1],[1,0],[0,1],[0,0]]]}`), "feature 2: invalid geometry"},
+		{"", second(`{"type": "Polygon", "coordinates": [[[0,0],[1,1],[1,0],[0,1],[0,0]]]}`), "feature 2: invalid geometry: two edges cross at longitude 0.5, latitude 0.5; to store the other features, add skipInvalid=true"},
+		{"skipInvalid", "lat,lon\n-122.4,37.8\n", "no feature is valid: line 2: latitude -122.4"},
+		{"latitude=lat", somePoint, "both latitude and longitude"},
+		{"latitude=lat&longitude=lon", `{"gps": {"lat": 1, "lon": 2}}`, "match nothing; the record has gps"},
+		{"latitude=lat&longitude=lng", `{"lat": 1, "lon": 2}`, "line 1 (record 1): half of the position is missing"},
+		{"latitude=lat&longitude=lon&visibility=lable", `{"lat": 1, "lon": 2, "label": "ops"}`, "visibility: lable matches nothing"},
+		{"latitude=lat&longitude=lon&time=t", `{"lat": 1, "lon": 2, "t": "soon"}`, `record 1: "soon" is not a time`},
 		{"", second(`{"type": "MultiPoint", "coordinates": [` + strings.Repeat("[1,1],", 700_000) + `[1,1]]}`), "feature 2: the geometry has over 250000 vertices"},
 		{"", second(pointWith(`"visibility": "a&b|c"`)), "feature 2: visibility"},
 		{"", second(pointWith(`"properties": {"a": 1, "a": 2}`)), `feature 2: properties: "a" occurs twice`},

@@ -57,7 +57,7 @@ func wantText(t *testing.T, got, wanted string) {
 func TestFeatureFormats(t *testing.T) {
 	c := open(t)
 	want(t, c.query(mapFrom, mapTo, onMap("vans", `"format": "number"`)), "no data")
-	wantText(t, c.postCSV("layer=vans&id=fix&time=at", vans).ok().body, `{"stored":5,"read":{"format":"csv","delimiter":"comma","header":1,"time":["at"],"timezone":"UTC"}}`)
+	wantText(t, c.postCSV("layer=vans&id=fix&time=at", vans).ok().body, `{"stored":5,"from":"2025-02-28T23:00:00Z","to":"2025-03-01T10:15:00Z","read":{"format":"csv","delimiter":"comma","header":1,"time":["at"],"timezone":"UTC"}}`)
 
 	const header = "id|time|latitude|longitude|at|fix|speed|van"
 	const a1, a2 = "a1|2025-03-01T08:00|48.25|16.25|2025-03-01 08:00|a1|0|a", "a2|2025-03-01T09:00|48.75|16.75|2025-03-01 09:00|a2|50|a"

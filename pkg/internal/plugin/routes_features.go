@@ -77,6 +77,8 @@ func (c featureCall) deleteLayer() (any, error) {
 type featuresAnswer struct {
 	Stored int `json:"stored"`
 	geo.LeftOut
+	// Hidden counts those that the caller's own labels do not let them see.
+	Hidden int `json:"hidden,omitempty"`
 	*ingest.FeatureBody
 }
 
@@ -84,6 +86,15 @@ func (c featureCall) postFeatures() (any, error) {
 	name, err := c.required("layer")
 	if err != nil {
 		return nil, err
+	}
+	layer, err := c.store.Layer(c.ctx, name)
+	if fault.KindOf(err) == fault.NotFound {
+		layer = &geo.Layer{}
+	} else if err != nil {
+		return nil, err
+	}
+	if layer.Track != "" && c.params.Get("track") == "" {
+		c.params.Set("track", layer.Track)
 	}
 	sent, err := c.body()
 	if err != nil {
@@ -94,8 +105,15 @@ func (c featureCall) postFeatures() (any, error) {
 		return nil, err
 	}
 	answer := featuresAnswer{Stored: len(body.Features), FeatureBody: body}
-	if body.DryRun {
-		return answer, geo.CheckName(name)
+	for i := range body.Features {
+		if !c.caller.Clearance.Allows(body.Features[i].Visibility) {
+			answer.Hidden++
+		}
+	}
+	if body.DryRun && body.Suggested != nil { // the suggestion is the remedy for what the layer would refuse
+		return answer, nil
+	} else if body.DryRun {
+		return answer, layer.CheckFixes(body.Features)
 	}
 	if answer.LeftOut, err = c.store.Write(c.ctx, c.caller, name, body.Features); err != nil {
 		return nil, err
