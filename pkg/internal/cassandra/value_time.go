@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/series"
 )
 
@@ -46,14 +47,8 @@ func parseTimestamp(text string) ([]byte, bool) {
 	if millis, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return int64Bytes(millis), true
 	}
-	for _, clock := range []string{"T15:04:05", " 15:04:05", "T15:04", " 15:04", ""} {
-		for _, offset := range []string{"Z07:00", "Z0700", "Z07", ""} {
-			if t, err := time.Parse(time.DateOnly+clock+offset, text); err == nil {
-				return int64Bytes(t.UnixMilli()), true
-			}
-		}
-	}
-	return nil, false
+	t, ok := calendar.ParseISO(text)
+	return int64Bytes(t.UnixMilli()), ok
 }
 
 func dateDays(value []byte) (int64, bool) {

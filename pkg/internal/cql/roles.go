@@ -3,11 +3,10 @@ package cql
 import (
 	"slices"
 	"strings"
-	"time"
 
+	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
-	"zerorow/pkg/internal/series"
 )
 
 // fieldLabel tells a result's number columns apart.
@@ -98,12 +97,9 @@ func (r *roles) timeOf(row *cassandra.Row) (at int64, ok bool, err error) {
 		at, ok = t.Time(value)
 		return at, ok, nil
 	}
-	const start = 315_532_800 * time.Second // of 1980, from which on only one unit fits a count
 	count, _ := t.Int(value)
-	for _, unit := range []time.Duration{time.Second, time.Millisecond, time.Microsecond, time.Nanosecond} {
-		if int64(start/unit) <= count && count < series.MaxTime/int64(unit) {
-			return count * int64(unit), true, nil
-		}
+	if unit, ok := calendar.GuessEpochUnit(count); ok {
+		return count * int64(unit.Length), true, nil
 	}
 	return 0, false, fault.Invalid.Errorf("column %s: %s is not a time from 1980 to 2261 in s, ms, us or ns", row.Names[r.time], t.Text(value))
 }
