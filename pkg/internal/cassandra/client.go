@@ -6,6 +6,7 @@ package cassandra
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 	"sync/atomic"
 	"time"
 
@@ -25,6 +26,13 @@ const (
 
 // reconnectPauses are what the driver gets to replace a broken connection, before its whole session is replaced.
 var reconnectPauses = [...]time.Duration{10 * time.Millisecond, 40 * time.Millisecond, 160 * time.Millisecond}
+
+// overloadPauses are the least waits before each retry of a request that Cassandra refused as overloaded.
+var overloadPauses = [...]time.Duration{100 * time.Millisecond, 300 * time.Millisecond, 900 * time.Millisecond}
+
+// stuckAfter is when an attempt to connect stops holding up new ones. The driver closes
+// a session that failed to open, which can hang.
+const stuckAfter = time.Minute
 
 // Client is a connection to one cluster. It connects on first use.
 type Client struct {
@@ -59,9 +67,12 @@ func (c *Client) Writable() bool { return c.config.AllowWrites }
 func (c *Client) Close() {
 	c.closed.Store(true)
 	if session := c.current.Swap(nil); session != nil {
-		session.Close()
+		discard(session)
 	}
 }
+
+// discard closes a session without waiting, since the driver's Close can hang for ever (CASSGO-41).
+func discard(session *gocql.Session) { go session.Close() }
 
 // session connects if need be. Callers share one attempt, and may leave it early.
 func (c *Client) session(ctx context.Context) (*gocql.Session, error) {
@@ -87,11 +98,14 @@ func (c *Client) connect() error {
 	if c.current.Load() != nil {
 		return nil
 	}
+	defer time.AfterFunc(stuckAfter, func() { c.connecting.Forget("") }).Stop()
 	session, err := c.config.open()
 	if err != nil {
 		return err
 	}
-	c.current.Store(session)
+	if !c.current.CompareAndSwap(nil, session) {
+		discard(session)
+	}
 	if c.closed.Load() {
 		c.Close()
 	}
@@ -122,21 +136,28 @@ func (c *Client) send(ctx context.Context, slots *semaphore.Weighted, request fu
 		if attempt >= attemptsFor(err) {
 			return Explain(err)
 		}
-		if isConnectionLost(err) {
-			c.reconnect(session, attempt, err)
+		select {
+		case <-time.After(c.prepareRetry(session, attempt, err)):
+		case <-ctx.Done():
+			return Explain(ctx.Err())
 		}
 	}
 }
 
-// reconnect follows an attempt that lost its connection. The driver hands out a broken
-// one until it has closed it, so attempts without a pause could all fail on the same.
-func (c *Client) reconnect(session *gocql.Session, attempt int, err error) {
-	if attempt <= len(reconnectPauses) && !errors.Is(err, gocql.ErrNoConnections) {
-		time.Sleep(reconnectPauses[attempt-1])
-		return
+// prepareRetry follows a failed attempt, and returns the pause before the next.
+// The request keeps its slot meanwhile, which slows the others down too.
+func (c *Client) prepareRetry(session *gocql.Session, attempt int, err error) time.Duration {
+	switch {
+	case isOverloaded(err):
+		pause := overloadPauses[attempt-1]
+		return pause + rand.N(pause) // so that refused requests do not all return at once
+	case !isConnectionLost(err):
+	case attempt <= len(reconnectPauses) && !errors.Is(err, gocql.ErrNoConnections):
+		// The driver hands out a broken connection until it has closed it.
+		return reconnectPauses[attempt-1]
+	case c.current.CompareAndSwap(session, nil):
+		// A new session looks the names up again, and if it fails too, it can say why.
+		discard(session)
 	}
-	// A new session looks the names up again, and if it fails too, it can say why.
-	if c.current.CompareAndSwap(session, nil) {
-		session.Close()
-	}
+	return 0
 }

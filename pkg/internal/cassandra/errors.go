@@ -5,7 +5,9 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
+	"io"
 	"net"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,7 +17,7 @@ import (
 )
 
 // Explain gives an error of the driver or of a context its fault.Kind. Errors
-// that have one already pass unchanged.
+// that have one already pass unchanged, and so do those that it does not know.
 func Explain(err error) error {
 	if err == nil || fault.KindOf(err) != fault.Internal {
 		return err
@@ -52,33 +54,52 @@ func Explain(err error) error {
 	if _, ok := errors.AsType[gocql.RequestError](err); ok {
 		return fault.Unavailable.Errorf("Cassandra failed: %w", err)
 	}
-	return fault.Unavailable.Errorf("no answer from Cassandra: %w", err)
+	if isConnectionLost(err) {
+		return fault.Unavailable.Errorf("no answer from Cassandra: %w", err)
+	}
+	return err
 }
 
 func tooFewAnswers(level gocql.Consistency, needed, answered int, err error) error {
 	return fault.Unavailable.Errorf("too few Cassandra replicas answered in time: %s needs %d, and %d did: %w", level, needed, answered, err)
 }
 
-// isConnectionLost reports whether a request failed without a word from the server, and not for lack of time.
+var connectionErrors = []error{
+	io.EOF, io.ErrUnexpectedEOF, errSilent,
+	gocql.ErrConnectionClosed, gocql.ErrSessionClosed, gocql.ErrNoConnections, gocql.ErrNoStreams, gocql.ErrTooManyTimeouts,
+}
+
+// brokenFrame matches the driver's errors for a connection that ended in mid-answer or stopped answering. They wrap nothing.
+var brokenFrame = regexp.MustCompile(`^(unable to read frame body|gocql: heartbeat failed|gocql: unsupported protocol response version)`)
+
+// isConnectionLost reports whether err is known to mean a broken connection. No other may end a session, which all queries share.
 func isConnectionLost(err error) bool {
-	_, answered := errors.AsType[gocql.RequestError](err)
-	return !answered && fault.KindOf(Explain(err)) == fault.Unavailable
+	_, network := errors.AsType[*net.OpError](err)
+	return network || brokenFrame.MatchString(err.Error()) ||
+		slices.ContainsFunc(connectionErrors, func(known error) bool { return errors.Is(err, known) })
+}
+
+func isOverloaded(err error) bool {
+	refusal, ok := errors.AsType[gocql.RequestError](err)
+	return ok && refusal.Code() == gocql.ErrCodeOverloaded
 }
 
 // attemptsFor returns how often in all to try a request that fails with err.
 func attemptsFor(err error) int {
-	if IsMissing(err) {
+	switch {
+	case IsMissing(err):
 		return 3 // another node may have heard of a new table
-	}
-	if isConnectionLost(err) {
+	case isConnectionLost(err):
 		return len(reconnectPauses) + 3 // the last two on new sessions
+	case isOverloaded(err):
+		return len(overloadPauses) + 1
 	}
 	refusal, ok := errors.AsType[gocql.RequestError](err)
 	if !ok {
 		return 1
 	}
 	switch refusal.Code() {
-	case gocql.ErrCodeReadTimeout, gocql.ErrCodeWriteTimeout, gocql.ErrCodeUnavailable, gocql.ErrCodeOverloaded, gocql.ErrCodeBootstrapping:
+	case gocql.ErrCodeReadTimeout, gocql.ErrCodeWriteTimeout, gocql.ErrCodeUnavailable, gocql.ErrCodeBootstrapping:
 		return 2 // another coordinator may know better, but more would add to an overload
 	}
 	return 1
