@@ -26,7 +26,7 @@ func Check(t testing.TB, frames data.Frames) {
 // also be one number per row, with text that tells the rows apart.
 func CheckAlert(t testing.TB, frames data.Frames) {
 	t.Helper()
-	if err := alertable(frames); err != nil {
+	if err := Alertable(frames); err != nil {
 		t.Errorf("frames that an alert rule refuses: %v", err)
 	}
 }
@@ -148,7 +148,8 @@ func transportable(frame *data.Frame) error {
 	return nil
 }
 
-func alertable(frames data.Frames) error {
+// Alertable says why an alert rule would refuse the frames of one query.
+func Alertable(frames data.Frames) error {
 	if err := wellFormed(frames); err != nil || typeOf(frames[0]) != data.FrameTypeUnknown {
 		return err
 	}

@@ -55,7 +55,7 @@ func TestVerdicts(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			expect(t, wellFormed(c.frames), c.panel)
-			expect(t, alertable(c.frames), c.panel+c.alert)
+			expect(t, Alertable(c.frames), c.panel+c.alert)
 		})
 	}
 }

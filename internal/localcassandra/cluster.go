@@ -158,7 +158,7 @@ func freePorts(count int) ([]int, error) {
 	return ports, nil
 }
 
-// Address returns the contact points, as the data source's URL takes them.
+// Address returns the contact points, separated by commas.
 func (c *Cluster) Address() string {
 	var addresses []string
 	for _, node := range c.Nodes {

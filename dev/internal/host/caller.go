@@ -17,13 +17,14 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/genproto/pluginv2"
 
 	"zerorow/internal/dist"
+	"zerorow/internal/framecheck"
 )
 
 // Caller calls one data source of a plugin, as one user.
 type Caller struct {
 	Plugin  *Plugin
 	Source  DataSource
-	User    *backend.User     // nil for none, as in alert rules
+	User    *backend.User     // nil for none
 	Alert   bool              // queries are marked as an alert rule's
 	Grafana map[string]string // the server's configuration, such as its secure SOCKS proxy
 }
@@ -32,6 +33,12 @@ type Caller struct {
 func (p *Plugin) Admin(source DataSource) Caller {
 	return Caller{Plugin: p, Source: source, User: &backend.User{Login: "admin", Role: "Admin"}}
 }
+
+// The identities under which Grafana itself queries.
+var (
+	Scheduler       = &backend.User{Login: "grafana_scheduler", Role: "Admin"} // evaluates alert rules
+	ServiceIdentity = &backend.User{Login: "service", Role: "Admin"}           // serves externally shared dashboards
+)
 
 func (c Caller) pluginContext() (backend.PluginContext, error) {
 	settings, err := c.Source.settings()
@@ -84,7 +91,23 @@ func (c Caller) QueryData(ctx context.Context, from, to time.Time, models ...jso
 	if err != nil {
 		return nil, err
 	}
-	return backend.FromProto().ConsumeQueryDataResponse(response)
+	answer, err := backend.FromProto().ConsumeQueryDataResponse(response)
+	if err == nil && c.Alert {
+		judgeAsRule(answer)
+	}
+	return answer, err
+}
+
+// judgeAsRule fails the queries whose frames an alert rule cannot evaluate.
+func judgeAsRule(answer *backend.QueryDataResponse) {
+	for refID, result := range answer.Responses {
+		if result.Error != nil {
+			continue
+		}
+		if err := framecheck.Alertable(result.Frames); err != nil {
+			answer.Responses[refID] = backend.ErrDataResponse(backend.StatusBadRequest, "an alert rule refuses these frames: "+err.Error())
+		}
+	}
 }
 
 // RefusalError is the plugin's own answer to a query or request that failed.

@@ -13,7 +13,7 @@ import (
 
 func (s *Server) caller(r *http.Request, uid string) (Caller, error) {
 	source, err := s.source(uid)
-	return Caller{Plugin: s.plugin, Source: source, User: userOf(r), Alert: r.Header.Get("FromAlert") == "true"}, err
+	return Caller{Plugin: s.plugin, Source: source, User: userOf(r), Alert: fromAlert(r)}, err
 }
 
 // query sends all of a request's queries to the data source of the first.

@@ -43,6 +43,9 @@ func (s *Server) saveSource(w http.ResponseWriter, r *http.Request) error {
 	if err := decode(r, &sent); err != nil {
 		return err
 	}
+	if err := sent.check(); err != nil {
+		return err
+	}
 	uid := cmp.Or(r.PathValue("uid"), sent.UID)
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -19,7 +19,8 @@ import (
 	"zerorow/internal/dist"
 )
 
-// UserHeader chooses who a request comes from: a role such as "Viewer", "role:login", or "none". The default is an Admin.
+// UserHeader chooses who a request comes from: a role such as "Viewer", "role:login", "shared" for an externally
+// shared dashboard, or "none". The default is an Admin. An alert rule without a user runs as Grafana's scheduler.
 const UserHeader = "X-Zerorow-User"
 
 // maxBody is above what the plugin takes, so that the plugin's own refusal is the one seen.
@@ -130,12 +131,19 @@ func decode(r *http.Request, into any) error {
 	return nil
 }
 
+func fromAlert(r *http.Request) bool { return r.Header.Get("FromAlert") == "true" }
+
 func userOf(r *http.Request) *backend.User {
-	choice := cmp.Or(r.Header.Get(UserHeader), "Admin")
-	if choice == "none" {
+	choice := r.Header.Get(UserHeader)
+	switch {
+	case fromAlert(r) && (choice == "" || choice == "none"):
+		return Scheduler
+	case choice == "shared":
+		return ServiceIdentity
+	case choice == "none":
 		return nil
 	}
-	role, login, named := strings.Cut(choice, ":")
+	role, login, named := strings.Cut(cmp.Or(choice, "Admin"), ":")
 	if !named {
 		login = strings.ToLower(role)
 	}

@@ -4,8 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -35,7 +38,7 @@ var lastID atomic.Int64
 func NewDataSource(address string, jsonData map[string]any) DataSource {
 	id := lastID.Add(1)
 	uid := fmt.Sprint("source-", id)
-	return DataSource{ID: id, UID: uid, Name: uid, Type: dist.PluginID, URL: address}.With(jsonData)
+	return DataSource{ID: id, UID: uid, Name: uid, Type: dist.PluginID}.at(address).With(jsonData)
 }
 
 // Provisioned returns the data source of provisioning/, pointed at the cluster at address.
@@ -57,8 +60,30 @@ func Provisioned(address string) (DataSource, error) {
 		return DataSource{}, fmt.Errorf("%s: want one data source, found %d", path, len(file.Datasources))
 	}
 	source := file.Datasources[0]
-	source.ID, source.URL = lastID.Add(1), address
-	return source.With(nil), nil
+	source.ID = lastID.Add(1)
+	return source.at(address), source.check()
+}
+
+// at points the data source at a cluster: through hosts if it has them or needs them, else through url.
+func (d DataSource) at(address string) DataSource {
+	if d.JSONData["hosts"] != nil || strings.Contains(address, ",") {
+		return d.With(map[string]any{"hosts": strings.Split(address, ",")})
+	}
+	d.URL = address
+	return d.With(nil)
+}
+
+// check refuses what Grafana refuses to save or provision. It parses the URL of any kind
+// of data source, after putting http:// before one that has no scheme.
+func (d DataSource) check() error {
+	address := d.URL
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	if _, err := url.Parse(address); err != nil {
+		return refuse(http.StatusBadRequest, "Validation error, invalid URL: %q", d.URL)
+	}
+	return nil
 }
 
 // With returns the next version of the data source, in which these entries of jsonData are set.
@@ -72,6 +97,9 @@ func (d DataSource) With(changes map[string]any) DataSource {
 }
 
 func (d DataSource) settings() (*backend.DataSourceInstanceSettings, error) {
+	if err := d.check(); err != nil {
+		return nil, err
+	}
 	jsonData, err := json.Marshal(d.JSONData)
 	return &backend.DataSourceInstanceSettings{
 		ID: d.ID, UID: d.UID, Name: d.Name, Type: d.Type, URL: d.URL, User: d.User,
