@@ -90,6 +90,7 @@ func (c *Client) ReadableTables(ctx context.Context, scope Scope, keyspace strin
 // Table is a table or materialized view that may be read.
 type Table struct {
 	Keyspace, Name string
+	ID             string   // changes when the table is dropped and created again
 	Columns        []Column // the primary key in its order, then the others by name
 }
 
@@ -100,50 +101,32 @@ func (c *Client) Describe(ctx context.Context, scope Scope, keyspace, name strin
 	if err != nil {
 		return Table{}, err
 	}
-	comment, err := c.comment(report.Without(ctx), keyspace, name)
+	id, comment, err := c.identify(report.Without(ctx), keyspace, name)
 	if err == nil {
 		err = scope.checkComment(keyspace, comment)
 	}
 	if err != nil {
 		return Table{}, err
 	}
-	columns, err := c.Columns(ctx, keyspace, name)
-	return Table{keyspace, name, columns}, err
+	columns, err := c.columns(ctx, keyspace, name)
+	return Table{keyspace, name, id, columns}, err
 }
 
-// comment returns the comment of a table, or of the table behind a view.
-func (c *Client) comment(ctx context.Context, keyspace, name string) (string, error) {
-	var comment, base string
-	found, err := c.First(ctx, Bind("SELECT comment FROM system_schema.tables WHERE keyspace_name = ? AND table_name = ?", keyspace, name), &comment)
+// identify returns the id and comment of a table, or of the table behind a view.
+func (c *Client) identify(ctx context.Context, keyspace, name string) (id, comment string, err error) {
+	found, err := c.First(ctx, Bind("SELECT id, comment FROM system_schema.tables WHERE keyspace_name = ? AND table_name = ?", keyspace, name), &id, &comment)
 	if found || err != nil {
-		return comment, err
+		return id, comment, err
 	}
+	var base string
 	found, err = c.First(ctx, Bind("SELECT base_table_name FROM system_schema.views WHERE keyspace_name = ? AND view_name = ?", keyspace, name), &base)
 	if !found {
-		return "", err
+		return "", "", err
 	}
-	return c.comment(ctx, keyspace, base)
+	return c.identify(ctx, keyspace, base)
 }
 
-// Tables lists a keyspace's tables and materialized views, sorted. The caller
-// has resolved the keyspace through a Scope.
-func (c *Client) Tables(ctx context.Context, keyspace string) ([]string, error) {
-	tables, err := c.names(ctx, Bind("SELECT table_name FROM system_schema.tables WHERE keyspace_name = ?", keyspace))
-	if err != nil {
-		return nil, err
-	}
-	if len(tables) == 0 {
-		return tables, c.RequireKeyspace(ctx, keyspace)
-	}
-	views, err := c.names(ctx, Bind("SELECT view_name FROM system_schema.views WHERE keyspace_name = ?", keyspace))
-	tables = append(tables, views...)
-	slices.Sort(tables)
-	return tables, err
-}
-
-// Columns lists a table's columns: the primary key in its order, then the
-// others by name. It is never cached, so it follows an ALTER TABLE at once.
-func (c *Client) Columns(ctx context.Context, keyspace, table string) ([]Column, error) {
+func (c *Client) columns(ctx context.Context, keyspace, table string) ([]Column, error) {
 	var columns []Column
 	var column Column
 	var kind, order string
@@ -169,11 +152,14 @@ func (c *Client) Columns(ctx context.Context, keyspace, table string) ([]Column,
 // RequireKeyspace fails if there is no such keyspace.
 func (c *Client) RequireKeyspace(ctx context.Context, keyspace string) error {
 	names, err := c.names(ctx, Bind("SELECT keyspace_name FROM system_schema.keyspaces WHERE keyspace_name = ?", keyspace))
-	if err == nil && len(names) == 0 {
+	if err == nil && len(names) == 0 && !slices.Contains(virtualKeyspaces, keyspace) {
 		return fault.NotFound.Errorf("there is no keyspace %q; names are case-sensitive", keyspace)
 	}
 	return err
 }
+
+// virtualKeyspaces are not in system_schema.
+var virtualKeyspaces = []string{"system_views", "system_virtual_schema"}
 
 // names returns a statement's one text column, sorted and never nil.
 func (c *Client) names(ctx context.Context, s Statement) ([]string, error) {

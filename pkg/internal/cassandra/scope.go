@@ -31,14 +31,12 @@ type Scope struct {
 }
 
 // Resolve returns the keyspace to read, given the one named (or none), or says
-// why it may not be read. Whether it may hold a store's tables is for Client.Describe to say.
+// why it may not be read. Client.Describe then judges each table.
 func (s Scope) Resolve(keyspace string) (string, error) {
 	keyspace = cmp.Or(keyspace, s.Default)
 	switch {
 	case keyspace == "":
 		return "", fault.Invalid.Errorf("name the table's keyspace, or set a default keyspace in the data source's settings")
-	case keyspace == s.Store:
-		return "", fault.Forbidden.Errorf("keyspace %q is the plugin's own store: read it with a series, latest or features query", keyspace)
 	case keyspace == "system_auth":
 		return "", fault.Forbidden.Errorf("keyspace system_auth holds credentials and is never read")
 	case slices.Contains(s.Allowed, keyspace):

@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	scope = cassandra.Scope{Default: "plant", Allowed: []string{"plant", "Lab", "zerorow", "system_auth"}, Store: "zerorow"}
+	scope = cassandra.Scope{Default: "plant", Allowed: []string{"plant", "Lab", "system_auth"}}
 	input = Input{
 		Range: series.Range{
 			From: series.Time(time.Date(2025, time.January, 31, 23, 30, 0, 0, time.UTC)),
@@ -112,7 +112,7 @@ func FuzzPrepare(f *testing.F) {
 		"select * from ${v:raw} where $__timeFilter(ts) and m in ($__buckets(1mo, 'yyyy-MM', $v));",
 		"SELECT $$ ; $$, [[v]], {'a': 1} FROM \"$v\" WHERE a > 1-$__timeFrom // ?\nLIMIT $v",
 	} {
-		for _, value := range []string{"t", "zerorow.readings", "';--", "\"/*"} {
+		for _, value := range []string{"t", "other.readings", "';--", "\"/*"} {
 			f.Add(source, value)
 		}
 	}

@@ -191,8 +191,9 @@ func testCQLScope(t *testing.T, p plant) {
 	}
 	forbidden(p.with(object{"keyspace": "system_auth"}), "SELECT * FROM roles", "system_auth")
 
+	p.exec("CREATE TABLE KS.kept (id int PRIMARY KEY) WITH comment = 'Zero Row store, format 1'")
 	stored := p.with(object{"storeKeyspace": p.name})
-	for _, from := range []string{"climate", "KS.climate", strings.ToUpper(p.name) + ".climate", "${own:raw}.climate"} {
+	for _, from := range []string{"kept", "KS.Kept", strings.ToUpper(p.name) + ".kept", "${own:raw}.kept"} {
 		forbidden(stored, "SELECT * FROM "+from, "own store")
 	}
 
