@@ -132,15 +132,15 @@ func (c Config) causeOf(err error) string {
 	case says("remote error: tls"):
 		return "it refused the TLS handshake; it may need tlsClientCert and tlsClientKey, signed by an authority that it trusts"
 	case unknownName:
-		return "its name was not found; check url"
+		return "its name was not found; check the contact points in hosts"
 	case says("refused"):
-		return "nothing listens there; check that Cassandra is running, and the port in url"
+		return "nothing listens there; check that Cassandra is running, and the port in hosts"
 	case says("dial tcp"):
-		return "it cannot be reached; check url and firewalls"
+		return "it cannot be reached; check hosts and firewalls"
 	case c.TLS != nil:
 		return "it did not complete the TLS handshake; check that it has TLS on, and whether it needs tlsClientCert and tlsClientKey"
 	}
-	return "it did not answer in CQL; check the port in url, and whether it needs tls"
+	return "it did not answer in CQL; check the port in hosts, and whether it needs tls"
 }
 
 // refusedWith reports whether the server called a statement invalid, in any of these words.
@@ -158,4 +158,10 @@ func IsMissing(err error) bool {
 // IsTooManyKeys reports whether a guardrail refused a statement for its IN lists.
 func IsTooManyKeys(err error) bool {
 	return refusedWith(err, "partition_keys_in_select", "in_select_cartesian_product")
+}
+
+// IsReadFailure reports whether replicas gave up on a read, as they do when it meets too many tombstones.
+func IsReadFailure(err error) bool {
+	_, failed := errors.AsType[*gocql.RequestErrReadFailure](err)
+	return failed
 }

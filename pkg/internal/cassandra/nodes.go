@@ -44,7 +44,7 @@ func parseContact(text string, index int) (contact, error) {
 	ip, notIP := netip.ParseAddr(host)
 	number, err := strconv.ParseUint(port, 10, 16)
 	if err != nil || number == 0 || host == "" || notIP != nil && strings.ContainsAny(host, ":/@ ") {
-		return contact{}, fault.Invalid.Errorf("url: contact point %d is not host or host:port, such as cassandra.example.com:9042", index+1)
+		return contact{}, fault.Invalid.Errorf("hosts or url: contact point %d is not host or host:port, such as cassandra.example.com:9042", index+1)
 	}
 	if notIP != nil || ip.IsUnspecified() || ip.Zone() != "" {
 		ip = netip.AddrFrom4([4]byte{240, 0, byte(index >> 8), byte(index)})
@@ -64,18 +64,28 @@ type nodes struct {
 }
 
 func newNodes(config Config) (*nodes, error) {
-	if len(config.Hosts) == 0 {
-		return nil, fault.Invalid.Errorf("url: give at least one contact point, as host or host:port")
+	contacts, err := parseContacts(config.Hosts)
+	return &nodes{config: config, contacts: contacts, local: config.LocalDatacenter, datacenters: map[string]bool{}}, err
+}
+
+// CheckHosts says what is wrong with a list of contact points, without connecting.
+func CheckHosts(hosts []string) error {
+	_, err := parseContacts(hosts)
+	return err
+}
+
+func parseContacts(hosts []string) (contacts []contact, err error) {
+	if len(hosts) == 0 {
+		return nil, fault.Invalid.Errorf("hosts or url: give at least one contact point, as host or host:port")
 	}
-	n := &nodes{config: config, local: config.LocalDatacenter, datacenters: map[string]bool{}}
-	for i, text := range config.Hosts {
+	for i, text := range hosts {
 		contact, err := parseContact(text, i)
 		if err != nil {
 			return nil, err
 		}
-		n.contacts = append(n.contacts, contact)
+		contacts = append(contacts, contact)
 	}
-	return n, nil
+	return contacts, nil
 }
 
 func (n *nodes) driverAddresses() []string {
@@ -150,7 +160,7 @@ func (n *nodes) explain(err error) error {
 		return n.failure
 	}
 	if errors.Is(err, gocql.ErrNoConnectionsStarted) && !n.config.DiscoverHosts {
-		return fault.Invalid.Errorf("url: with discoverHosts off, the contact points must be in the data centre %q", n.local)
+		return fault.Invalid.Errorf("hosts: with discoverHosts off, the contact points must be in the data centre %q", n.local)
 	}
 	return fault.Unavailable.Errorf("cannot connect to Cassandra: %w", err)
 }

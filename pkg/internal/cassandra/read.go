@@ -95,11 +95,21 @@ func (c *Client) yieldFrom(ctx context.Context, s Statement, page *Page, yield f
 	return false
 }
 
+type everyDatacenterKey struct{}
+
+// InEveryDatacenter returns a context whose reads are at EACH_QUORUM, and so see what any data centre has acknowledged.
+func InEveryDatacenter(ctx context.Context) context.Context {
+	return context.WithValue(ctx, everyDatacenterKey{}, true)
+}
+
 func (c *Client) fetch(ctx context.Context, s Statement, state []byte) (*Page, error) {
 	var page Page
 	err := c.send(ctx, c.reads, func(session *gocql.Session) error {
-		page.rows = session.Query(s.CQL+s.Comment, s.Args...).WithContext(ctx).Idempotent(true).
-			PageSize(cmp.Or(s.PageSize, DefaultPageSize)).PageState(state).Iter()
+		query := session.Query(s.CQL+s.Comment, s.Args...).WithContext(ctx).Idempotent(true).PageSize(cmp.Or(s.PageSize, DefaultPageSize))
+		if ctx.Value(everyDatacenterKey{}) != nil {
+			query.Consistency(gocql.EachQuorum)
+		}
+		page.rows = query.PageState(state).Iter()
 		// An Iter shows its error only through Close, and a failed one has no columns.
 		if len(page.rows.Columns()) == 0 {
 			return page.rows.Close()

@@ -25,14 +25,19 @@ func rank(role string) int {
 // access is the settings that say who may do what. Grafana lets anyone who may
 // query reach every route, so the plugin itself must refuse.
 type access struct {
-	AllowWrites    loose.Bool `json:"allowWrites"`
-	WriteRole      string     `json:"writeRole"`
-	DeleteRole     string     `json:"deleteRole"`
-	Authorizations struct {
-		Roles      map[string]loose.Strings `json:"roles"`
-		Logins     map[string]loose.Strings `json:"logins"`
-		Background loose.Strings            `json:"background"`
-	} `json:"authorizations"`
+	AllowWrites    loose.Bool     `json:"allowWrites"`
+	WriteRole      string         `json:"writeRole"`
+	DeleteRole     string         `json:"deleteRole"`
+	Authorizations authorizations `json:"authorizations"`
+	// NoCache is read by Grafana Enterprise, whose caches would show one user's answers to another.
+	NoCache loose.Bool `json:"disableGrafanaCache"`
+}
+
+// authorizations give callers their visibility labels.
+type authorizations struct {
+	Roles      map[string]loose.Strings `json:"roles"`
+	Logins     map[string]loose.Strings `json:"logins"`
+	Background loose.Strings            `json:"background"`
 }
 
 func (a *access) read(jsonData []byte) error {

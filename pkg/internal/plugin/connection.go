@@ -21,6 +21,7 @@ import (
 
 // connectionSettings are the part of jsonData that says how to reach the cluster.
 type connectionSettings struct {
+	Hosts                 loose.Strings  `json:"hosts"`
 	User                  loose.String   `json:"user"`
 	AllowedAuthenticators loose.Strings  `json:"allowedAuthenticators"`
 	Consistency           loose.String   `json:"consistency"`
@@ -41,7 +42,7 @@ func readConnection(ctx context.Context, instance backend.DataSourceInstanceSett
 		return cassandra.Config{}, err
 	}
 	config := cassandra.Config{
-		Hosts:                 splitNames(instance.URL),
+		Hosts:                 splitNames(given.Hosts...),
 		User:                  cmp.Or(trim(given.User), strings.TrimSpace(instance.User)),
 		Password:              instance.DecryptedSecureJSONData["password"],
 		AllowedAuthenticators: splitNames(given.AllowedAuthenticators...),
@@ -51,7 +52,10 @@ func readConnection(ctx context.Context, instance backend.DataSourceInstanceSett
 		AllowWrites:           bool(given.AllowWrites),
 	}
 	if len(config.Hosts) == 0 {
-		return config, fault.Invalid.Errorf("url is empty: give one or more nodes, as host or host:port")
+		config.Hosts = splitNames(instance.URL)
+	}
+	if err := cassandra.CheckHosts(config.Hosts); err != nil {
+		return config, err
 	}
 	if config.Timeout == 0 {
 		return config, fault.Invalid.Errorf("queryTimeout must be longer than 0")

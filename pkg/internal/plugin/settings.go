@@ -24,6 +24,7 @@ type settings struct {
 	storeSettings
 
 	access access
+	names  settingNames
 }
 
 func readSettings(ctx context.Context, instance backend.DataSourceInstanceSettings) (settings, error) {
@@ -32,6 +33,7 @@ func readSettings(ctx context.Context, instance backend.DataSourceInstanceSettin
 	if len(instance.JSONData) == 0 {
 		instance.JSONData = []byte("{}")
 	}
+	s.names = checkNames(instance)
 	instance.JSONData, instance.DecryptedSecureJSONData, err = legacy.Settings(instance.JSONData, instance.DecryptedSecureJSONData)
 	if err == nil {
 		s.connection, err = readConnection(ctx, instance)
@@ -39,22 +41,25 @@ func readSettings(ctx context.Context, instance backend.DataSourceInstanceSettin
 	if err == nil {
 		err = cmp.Or(s.readStore(instance.JSONData), s.readLimits(instance.JSONData), s.access.read(instance.JSONData))
 	}
+	if err != nil {
+		return s, fmt.Errorf("the data source's settings: %w%s", err, fieldsOnScreen(err.Error()))
+	}
 	if s.layout == mostLayout {
 		s.scope.MOST = s.storeKeyspace
-	}
-	if err != nil {
-		return s, fmt.Errorf("the data source's settings: %w", err)
 	}
 	return s, nil
 }
 
+// readingSettings are the part of jsonData that bounds what a query may read.
+type readingSettings struct {
+	MaxRows         loose.Int     `json:"maxRows"`
+	MaxSeries       loose.Int     `json:"maxSeries"`
+	Keyspace        loose.String  `json:"keyspace"`
+	AllowedKeyspace loose.Strings `json:"allowedKeyspaces"`
+}
+
 func (s *settings) readLimits(jsonData []byte) error {
-	given := struct {
-		MaxRows         loose.Int     `json:"maxRows"`
-		MaxSeries       loose.Int     `json:"maxSeries"`
-		Keyspace        loose.String  `json:"keyspace"`
-		AllowedKeyspace loose.Strings `json:"allowedKeyspaces"`
-	}{MaxRows: 1_000_000, MaxSeries: 2000}
+	given := readingSettings{MaxRows: 1_000_000, MaxSeries: 2000}
 	if err := loose.Decode(jsonData, &given); err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ func TestAbsentAndClearedSettingsTakeTheirDefaults(t *testing.T) {
 		access:        access{WriteRole: "Editor", DeleteRole: "Admin"},
 	}
 	empty, null := object{}, object{}
-	for name := range strings.FieldsSeq(`user allowedAuthenticators consistency localDatacenter discoverHosts tls tlsSkipVerify serverName
+	for name := range strings.FieldsSeq(`hosts user allowedAuthenticators consistency localDatacenter discoverHosts tls tlsSkipVerify serverName
 		enableSecureSocksProxy queryTimeout maxRows maxSeries keyspace allowedKeyspaces storeKeyspace layout layoutTimezone allowWrites
 		writeRole deleteRole packAfter`) {
 		empty[name], null[name] = "", nil
@@ -73,6 +73,17 @@ func TestSettingsMeanTheSameHoweverProvisioningSpellsThem(t *testing.T) {
 	}
 }
 
+func TestHostsComeBeforeTheURL(t *testing.T) {
+	for jsonData, want := range map[string]string{
+		`{"hosts": ["a:9042", " b:9042"]}`: "a:9042 b:9042", `{"hosts": "a:9042, b:9042"}`: "a:9042 b:9042", `{"hosts": []}`: "old",
+	} {
+		s, err := readSettings(t.Context(), backend.DataSourceInstanceSettings{URL: "old", JSONData: []byte(jsonData)})
+		if got := strings.Join(s.connection.Hosts, " "); err != nil || got != want {
+			t.Errorf("%s: got %q and %v, want %q", jsonData, got, err, want)
+		}
+	}
+}
+
 func TestASenselessSettingIsNamedByEveryKindOfRequest(t *testing.T) {
 	const secret = "hunter2hunter2"
 	notACertificate := string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: []byte(secret)})) + secret
@@ -83,6 +94,7 @@ func TestASenselessSettingIsNamedByEveryKindOfRequest(t *testing.T) {
 		{"localhost", `{"consistency": "ANY"}`, "", `consistency "ANY"`},
 		{"localhost", `{"tls": "maybe"}`, "", "tls: expected true or false"},
 		{"localhost", `{"queryTimeout": "soon"}`, "", "queryTimeout: expected a duration"},
+		{"localhost", `{"maxRows": 0}`, "", "see Row limit and Series limit"},
 		{"localhost", `{"queryTimeout": 0}`, "", "queryTimeout"},
 		{"localhost", `{"maxRows": "1,000"}`, "", "maxRows: expected a whole number"},
 		{"localhost", `{"maxSeries": 0}`, "", "maxSeries"},
