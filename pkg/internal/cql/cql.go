@@ -38,6 +38,7 @@ type Select struct {
 	keyspace, table string
 	// divisible is set if reading an IN list in parts gives the same rows.
 	divisible bool
+	limited   bool     // it has a LIMIT on all its rows
 	ranged    []string // the columns that are compared with the time range
 	notes     []string
 }
@@ -63,6 +64,7 @@ func Prepare(source string, in Input, scope cassandra.Scope) (*Select, error) {
 	if keyspace, err = scope.ResolveFor(keyspace, table); err != nil {
 		return nil, err
 	}
+	e.bounds = boundsOf(rest)
 
 	// The driver binds values only if the text starts with this word and a blank.
 	e.cql.WriteString(all[0].space + "SELECT ")
@@ -77,7 +79,7 @@ func Prepare(source string, in Input, scope cassandra.Scope) (*Select, error) {
 	}
 	return &Select{
 		statement: cassandra.Bind(e.cql.String(), e.args...), scope: scope, keyspace: keyspace, table: table,
-		divisible: rowByRow(selectors, rest), ranged: e.ranged, notes: e.notes,
+		divisible: rowByRow(selectors, rest), limited: hasLimit(rest), ranged: e.ranged, notes: e.notes,
 	}, nil
 }
 
@@ -181,10 +183,14 @@ func rowByRow(selectors, rest tokens) bool {
 			return false
 		}
 	}
+	return !hasLimit(rest) && !slices.ContainsFunc(rest, func(t token) bool { return t.is("ORDER") || t.is("GROUP") })
+}
+
+func hasLimit(rest tokens) bool {
 	for i, t := range rest {
-		if t.is("ORDER") || t.is("GROUP") || t.is("LIMIT") && !rest.at(i-1).is("PARTITION") {
-			return false
+		if t.is("LIMIT") && !rest.at(i-1).is("PARTITION") {
+			return true
 		}
 	}
-	return true
+	return false
 }

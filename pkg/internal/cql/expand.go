@@ -16,6 +16,7 @@ type expansion struct {
 	args        []any
 	values      int // in args, those in lists too
 	bucketLists int
+	bounds      bounds
 	ranged      []string // the columns that are compared with the time range
 	notes       []string
 }
@@ -70,6 +71,9 @@ func (e *expansion) writeReference(ts tokens, p place) (used int, err error) {
 		return 0, errUnknown(t.source, name)
 	case p.joined() && !p.before(1).is("IN"):
 		return 0, fault.Invalid.Errorf("%s cannot be bound as part of a name or a number: %s", t.source, rawHint(name))
+	}
+	if len(values) == 1 && values[0] == "*" {
+		e.notes = append(e.notes, t.source+" is *, which CQL reads as that text. For All to mean every value, clear the variable's custom all value.")
 	}
 	args := make([]any, len(values))
 	for i, value := range values {

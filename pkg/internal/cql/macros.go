@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"zerorow/pkg/internal/bucket"
-	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
 )
@@ -19,18 +17,19 @@ type macro struct {
 	text func(Input) string
 	// value is bound instead of the text where a column gives it a type. The
 	// statement then stays the same from one refresh to the next, and is prepared once.
-	value func(Input) instant
+	value  func(Input) instant
+	bounds bounds
 }
 
 var macros = map[string]macro{
-	"__timeFilter":    {},
+	"__timeFilter":    {bounds: bounds{from: true, to: true}},
 	"__buckets":       {},
-	"__timeFrom":      rangeEnd(first, time.Millisecond),
-	"__timeTo":        rangeEnd(last, time.Millisecond),
-	"__from":          rangeEnd(first, time.Millisecond),
-	"__to":            rangeEnd(last, time.Millisecond),
-	"__unixEpochFrom": rangeEnd(first, time.Second),
-	"__unixEpochTo":   rangeEnd(last, time.Second),
+	"__timeFrom":      rangeStart(time.Millisecond),
+	"__timeTo":        rangeEnd(time.Millisecond),
+	"__from":          rangeStart(time.Millisecond),
+	"__to":            rangeEnd(time.Millisecond),
+	"__unixEpochFrom": rangeStart(time.Second),
+	"__unixEpochTo":   rangeEnd(time.Second),
 	"__interval":      {text: func(in Input) string { return intervalMillis(in) + "ms" }},
 	"__interval_ms":   {text: intervalMillis},
 }
@@ -41,9 +40,13 @@ func first(in Input) int64 { return in.Range.From }
 
 func last(in Input) int64 { return in.Range.To - 1 }
 
-func rangeEnd(which func(Input) int64, unit time.Duration) macro {
+func rangeStart(unit time.Duration) macro { return timeMacro(first, unit, bounds{from: true}) }
+
+func rangeEnd(unit time.Duration) macro { return timeMacro(last, unit, bounds{to: true}) }
+
+func timeMacro(which func(Input) int64, unit time.Duration, b bounds) macro {
 	value := func(in Input) instant { return instant{at: which(in), unit: unit} }
-	return macro{value: value, text: func(in Input) string { return value(in).Literal() }}
+	return macro{value: value, bounds: b, text: func(in Input) string { return value(in).Literal() }}
 }
 
 func intervalMillis(in Input) string {
@@ -107,47 +110,6 @@ func (e *expansion) writeTimeFilter(args []tokens) error {
 	fmt.Fprintf(&e.cql, "%s >= ? AND %[1]s <= ?", cassandra.Quote(column))
 	e.args = append(e.args, instant{first(e.Input), time.Millisecond, false}, instant{last(e.Input), time.Millisecond, true})
 	return nil
-}
-
-func (e *expansion) writeBuckets(args []tokens, p place) error {
-	var texts [4]string // every, encoding, timezone, origin
-	if len(args) == 0 || len(args) > len(texts) || !p.inList && !p.before(1).is("IN") {
-		return fault.Invalid.Errorf("$__buckets gives a list, and takes a size, an encoding, a timezone and an origin, as in month IN ($__buckets(1mo, yyyy-MM, Europe/Vienna))")
-	}
-	if e.bucketLists++; e.bucketLists > maxBucketLists {
-		return fault.Invalid.Errorf("a statement may use $__buckets %d times", maxBucketLists)
-	}
-	for i, arg := range args {
-		var err error
-		if texts[i], err = e.argumentText(arg); err != nil {
-			return err
-		}
-	}
-	keys, err := e.bucketKeys(texts[0], texts[1], texts[2], texts[3])
-	if err != nil {
-		return fmt.Errorf("$__buckets: %w", err)
-	}
-	return e.writeValues("$__buckets", keys, p)
-}
-
-func (e *expansion) bucketKeys(every, encodingName, timezone, origin string) ([]any, error) {
-	scheme, err := calendar.ParseScheme(every, timezone, origin)
-	if err != nil {
-		return nil, err
-	}
-	encoding, err := bucket.ParseEncoding(encodingName)
-	if err != nil {
-		return nil, err
-	}
-	buckets, err := bucket.Plan(scheme, e.Range, maxValues, encoding)
-	var keys []any
-	seen := map[bucketKey]bool{} // a pattern such as MM comes round again
-	for _, b := range buckets {
-		if key := (bucketKey{b.Key[0]}); !seen[key] {
-			keys, seen[key] = append(keys, key), true
-		}
-	}
-	return keys, err
 }
 
 // argumentText returns an argument as it was written, with or without quotes around it.

@@ -60,6 +60,7 @@ func (s *Select) run(ctx context.Context, client *cassandra.Client, c collector)
 	if err != nil && fault.KindOf(err) != fault.NotFound {
 		return Result{}, err
 	}
+	s.warnOfLimit(ctx, table.Columns)
 	r := reading{client: client, into: c, divisible: s.divisible, schema: table.Columns}
 	if err = r.read(ctx, s.statement); err != nil && !errors.Is(err, errFull) {
 		return Result{}, s.explain(err)
@@ -86,7 +87,7 @@ func (r *reading) read(ctx context.Context, s cassandra.Statement) error {
 	// A table that is made again with other types must not get values of the old ones.
 	s.Partitions, s.Comment = 1, fmt.Sprintf(" /* %x */", crc32.ChecksumIEEE(fmt.Append(nil, r.schema)))
 	for _, list := range inLists(s) {
-		if slices.ContainsFunc(r.schema, func(c cassandra.Column) bool { return c.Name == list.column && c.Kind == cassandra.PartitionKey }) {
+		if isPartitionKey(r.schema, list.column) {
 			s.Partitions *= len(list.items)
 			if len(list.items) > len(longest.items) {
 				longest = list

@@ -124,3 +124,29 @@ func testCQLBuckets(t *testing.T, p plant) {
 	p.refuses("SELECT v FROM buckets WHERE month IN ($__buckets(1mo, yyyy-MM)) ALLOW FILTERING", nil, `"2025-01"`, "another encoding")
 	p.queryFails("0001-01-01", "9999-12-31", p.model("SELECT v FROM buckets WHERE start IN ($__buckets(1h))"), 400, "narrow the time range")
 }
+
+func testCQLLocalBuckets(t *testing.T, p plant) {
+	p.exec("CREATE TABLE KS.local (day date, ts timestamp, zone text, PRIMARY KEY (day, ts)) WITH CLUSTERING ORDER BY (ts DESC)")
+	p.insert("local (day, ts, zone)",
+		"'2025-01-31', '2025-02-01T11:00Z', 'far west'", "'2025-02-01', '2025-02-01T11:30Z', 'Vienna'", "'2025-02-02', '2025-02-01T11:45Z', 'far east'",
+		"'2025-01-31', '2025-01-31T12:00Z', 'too early'", "'2025-02-02', '2025-02-02T12:00Z', 'too late'")
+	zones := func(where string) data.Frames {
+		return p.query("2025-02-01T11:00", "2025-02-01T12:00", p.model("SELECT zone FROM local WHERE day IN "+where))
+	}
+	for _, bounded := range []string{
+		"($__buckets(1d)) AND $__timeFilter(ts)", "($__buckets(1d, yyyy-MM-dd)) AND ts >= $__timeFrom AND ts <= '$__timeTo'",
+	} {
+		frames := zones(bounded)
+		want(t, frames, "zone", "far west", "Vienna", "far east")
+		wantPhrases(t, notices(frames), "none")
+	}
+	// Where the buckets alone bound the time, or have a zone, no others are read.
+	want(t, zones("($__buckets(1d))"), "zone", "Vienna")
+	want(t, zones("($__buckets(1d)) AND ts >= $__timeFrom"), "zone", "far west", "Vienna")
+	want(t, zones("($__buckets(1d, native, UTC)) AND $__timeFilter(ts)"), "zone", "Vienna")
+
+	for _, list := range []string{"($__buckets(1d)) AND $__timeFilter(ts)", "('2025-01-31', '2025-02-01')"} {
+		wantPhrases(t, notices(zones(list+" LIMIT 1")), "oldest first", "rows query")
+		wantPhrases(t, notices(zones(list+" PER PARTITION LIMIT 1")), "none")
+	}
+}

@@ -96,6 +96,7 @@ func TestCQL(t *testing.T) {
 	p.run("series that cannot be made", testCQLUnfitSeries)
 	p.run("the time macros suit the column", testCQLTimeColumns)
 	p.run("buckets suit the column", testCQLBuckets)
+	p.run("buckets of any zone, and LIMIT over them", testCQLLocalBuckets)
 	p.run("variables are values", testCQLVariables)
 	p.run("a list is a variable's choices", testCQLList)
 	p.run("only one SELECT is sent", testCQLOneSelect)
@@ -137,6 +138,8 @@ func testCQLVariables(t *testing.T, p plant) {
 	}
 	want(t, p.cql(counts+"('$first,b')", sites), "site|count", "a,b|2")
 	want(t, p.cql("SELECT (text) $$$site$$ AS said FROM climate LIMIT 1", sites), "said", "$site")
+
+	wantPhrases(t, notices(p.cql(counts+"($site)", withVariables(object{"site": "*"}))), "$site is *", "custom all value")
 
 	typed := withVariables(object{"table": "climate", "column": "humidity", "since": "2025-02-01T00:00Z", "least": 55, "n": "1", "word": "many"})
 	frames := p.cql("SELECT ${column:raw} FROM ${table:raw} WHERE site = 'a,b' AND month = '2025-02' AND ts > $since AND humidity > $least LIMIT $n ALLOW FILTERING", typed)
