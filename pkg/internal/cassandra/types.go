@@ -188,3 +188,6 @@ func (t *Type) IsTime() bool { return t.scalar != nil && t.scalar.time != nil }
 
 // IsText reports whether t is text, varchar or ascii.
 func (t *Type) IsText() bool { return t.scalar == scalars["text"] || t.scalar == scalars["ascii"] }
+
+// IsComposite reports whether t is a collection, tuple, user type or vector, whose Text is JSON.
+func (t *Type) IsComposite() bool { return t.scalar == nil }

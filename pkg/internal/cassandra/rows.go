@@ -1,0 +1,72 @@
+package cassandra
+
+import (
+	"context"
+	"encoding/binary"
+	"iter"
+
+	"zerorow/pkg/internal/budget"
+)
+
+// Rows holds a result as it came on the wire, column by column.
+type Rows struct {
+	Names []string
+	Types []*Type
+
+	columns [][]byte // each value after its length plus one, which is 0 for null
+	count   int
+	memory  budget.Growth
+}
+
+// NewRows returns no rows of these columns.
+func NewRows(names []string, types []*Type) *Rows {
+	return &Rows{Names: names, Types: types, columns: make([][]byte, len(names))}
+}
+
+// Len returns the number of rows.
+func (r *Rows) Len() int { return r.count }
+
+// Size returns about how many bytes the values have.
+func (r *Rows) Size() (bytes int) {
+	for _, column := range r.columns {
+		bytes += len(column)
+	}
+	return bytes
+}
+
+// Add copies a row, such as Row.Value gives, into memory that it reserves.
+func (r *Rows) Add(ctx context.Context, value func(column int) Raw) error {
+	size := 0
+	for i := range r.columns {
+		size += 1 + len(value(i))
+	}
+	if err := r.memory.Add(ctx, size+size/4); err != nil { // append leaves room to grow
+		return err
+	}
+	for i, column := range r.columns {
+		if v := value(i); v == nil {
+			r.columns[i] = append(column, 0)
+		} else {
+			r.columns[i] = append(binary.AppendUvarint(column, uint64(len(v))+1), v...)
+		}
+	}
+	r.count++
+	return nil
+}
+
+// Column yields the values of one column, each with its row.
+func (r *Rows) Column(i int) iter.Seq2[int, Raw] {
+	return func(yield func(int, Raw) bool) {
+		rest := r.columns[i]
+		for row := range r.count {
+			length, width := binary.Uvarint(rest)
+			var value Raw
+			if rest = rest[width:]; length > 0 {
+				value, rest = rest[:length-1], rest[length-1:]
+			}
+			if !yield(row, value) {
+				return
+			}
+		}
+	}
+}
