@@ -3,7 +3,9 @@ package ingest
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"zerorow/pkg/internal/ingest/column"
@@ -17,7 +19,7 @@ func (in *intake) readCSV(text []byte) error {
 	if err != nil || len(table.Lines) == 0 {
 		return err
 	}
-	l, err := newLayout(table, notes, in.params)
+	l, err := newLayout(table, notes, in.params, in.statesOf)
 	if err != nil {
 		return err
 	}
@@ -26,7 +28,7 @@ func (in *intake) readCSV(text []byte) error {
 		return err
 	}
 	if !in.oneSensor() {
-		if err := l.checkUnmixed(times); err != nil {
+		if err := l.checkUnmixed(l.rowTimes(times)); err != nil {
 			return err
 		}
 	}
@@ -40,7 +42,7 @@ func (in *intake) readCSV(text []byte) error {
 		if err != nil {
 			return err
 		}
-		if err := in.readValues(l, c, format, names[i], times); err != nil {
+		if err := in.readValues(l, c, format, names[i], l.timesOf(i, times)); err != nil {
 			return err
 		}
 		if format.Decimal != column.Either {
@@ -66,6 +68,7 @@ func (in *intake) readTable(text []byte) (*sheet.Table, notes, error) {
 	}
 	in.report.Read.Header = &header.Line
 	in.report.Read.Delimiter = delimiterName(s.Delimiter)
+	s.MayBeFooter = h.mayBeFooter
 	table, err := s.Table(header, first, func(row sheet.Row) bool {
 		reason := h.remark(row)
 		if reason != "" {
@@ -73,6 +76,9 @@ func (in *intake) readTable(text []byte) (*sheet.Table, notes, error) {
 		}
 		return reason != ""
 	})
+	if err == nil && table.Footer > 0 {
+		in.report.Skip("footer", table.Footer, nil)
+	}
 	headerAlone := len(s.Head) == 1 && timeWord.Match(text) && !bytes.Contains(text, []byte(":"))
 	if err == nil && len(table.Lines) == 0 && !headerAlone {
 		err = h.errNoData()
@@ -80,18 +86,26 @@ func (in *intake) readTable(text []byte) (*sheet.Table, notes, error) {
 	return table, notesIn(s.Head, header.Line, first), err
 }
 
+// readTimeColumns returns a time for each row, or for each value where the headers are times of day.
 func (in *intake) readTimeColumns(l *layout) ([]int64, error) {
-	format := column.TimeFormat{Zone: in.zone, StatedOrder: column.OrderIn(l.notes.about(l.time[0])), Rows: len(l.Lines)}
+	perRow := max(len(l.hours), 1)
+	if len(l.Lines)*perRow > maxReadings {
+		return nil, errTooManyReadings
+	}
+	format := column.TimeFormat{Zone: in.zone, StatedOrder: column.OrderIn(l.notes.about(l.time[0])), Rows: len(l.Lines) * perRow}
 	var doubt error
 	if format.Zone == nil {
 		format.Zone, doubt = l.notes.zone(l.time)
 	}
-	times, bad, err := in.readTimes(l.timeCells(format.Zone != nil), &format)
+	times, bad, err := in.readTimes(l.withHours(l.timeCells(format.Zone != nil)), &format)
+	if l.hours != nil {
+		in.report.Unfinished = 0 // a row holds its whole day
+	}
 	if format.Local && doubt != nil {
 		return nil, doubt
 	}
 	if err != nil {
-		return nil, l.Errorf(bad, l.time[0], "%w", err)
+		return nil, l.Errorf(bad/perRow, l.time[0], "%w", err)
 	}
 	if format.Local && format.Zone == nil {
 		return times, l.checkUTC(times)
@@ -120,27 +134,42 @@ func nextName(cursors []sheet.Cursor) (name string) {
 	return name
 }
 
-// readValues reads one column. Its datapoint is name, after the row's own name if the table has series columns.
-func (in *intake) readValues(l *layout, c *sheet.Column, format column.NumberFormat, name string, times []int64) error {
-	if l.series != nil && name != "" {
-		name = "." + name
+// joinName returns the datapoint of a row whose series columns give owner, and a column that adds name.
+func joinName(owner, name string) string {
+	if owner == "" || name == "" {
+		return owner + name
 	}
-	names, units, unit := cursorsOf(l.series), l.units(), cmp.Or(format.Unit, column.UnitIn(l.notes.about(c)))
+	return owner + "." + name
+}
+
+// readValues reads one column, which adds name to each row's datapoint.
+func (in *intake) readValues(l *layout, c *sheet.Column, format column.NumberFormat, name string, times []int64) (err error) {
+	names, units, unit := cursorsOf(l.series), l.unitsOf(c), cmp.Or(format.Unit, column.UnitIn(c.Header, l.notes.below(c)...))
 	var unitCells sheet.Cursor
 	if units != nil {
 		unitCells = units.Cursor()
 	}
-	var s *Series
-	owner := ""
+	var s *gathered
+	owner, parse := "", format.Parse
 	for row, cell := range c.Cells() {
-		if next := nextName(names); next != owner {
-			s, owner = nil, next
+		if next := nextName(names); s == nil || next != owner {
+			owner = next
+			if len(owner)+len(name) > maxName {
+				return l.Errorf(row, cmp.Or(first(l.series), c), "the datapoint's name is over %d bytes", maxName)
+			}
+			if s, err = in.series(joinName(owner, name), nil); err != nil {
+				return err
+			}
+			if l.series == nil && l.hours == nil {
+				room := min(c.Numbers().Count, maxReadings-in.count)
+				s.Readings = series.Batch{Times: make([]int64, 0, room), Values: make([]float64, 0, room)}
+			}
 		}
 		if units != nil {
 			unit = strings.TrimSpace(unitCells.Next())
 		}
-		value, err := format.Parse(cell)
-		switch nameless := l.series != nil && owner == ""; {
+		value, err := s.states.value(cell, parse)
+		switch {
 		case err != nil:
 			return l.Errorf(row, c, "%w", err)
 		case math.IsNaN(value):
@@ -148,24 +177,16 @@ func (in *intake) readValues(l *layout, c *sheet.Column, format column.NumberFor
 			continue
 		case times[row] == column.NoTime:
 			return l.Errorf(row, l.time[0], "the time is missing")
-		case nameless:
+		case l.series != nil && owner == "":
 			return l.Errorf(row, l.series[0], "the datapoint's name is missing")
-		case len(owner)+len(name) > maxName:
-			return l.Errorf(row, cmp.Or(first(l.series), c), "the datapoint's name is over %d bytes", maxName)
-		}
-		if s == nil {
-			if s, err = in.series(owner + name); err != nil {
-				return err
+		case s.Unit == "":
+			s.Unit = strings.Clone(column.GrafanaUnit(unit))
+		case unit != "" && column.GrafanaUnit(unit) != s.Unit:
+			err := fmt.Errorf("%.20q follows %.20q, and a datapoint has one unit; convert the values", unit, s.Unit)
+			if units == nil {
+				return l.Errorf(row, c, "%w", err)
 			}
-			if l.series == nil {
-				room := min(c.Numbers().Count, maxReadings-in.count)
-				s.Readings = series.Batch{Times: make([]int64, 0, room), Values: make([]float64, 0, room)}
-			}
-		}
-		if s.Unit == "" {
-			s.Unit = strings.Clone(unit)
-		} else if unit != "" && unit != s.Unit {
-			return l.Errorf(row, units, "%.20q follows %.20q, and a datapoint has one unit; convert the values, or add series=%s", unit, s.Unit, l.Name(units))
+			return l.Errorf(row, units, "%w, or add series=%s", err, l.Name(units))
 		}
 		if err := in.add(s, times[row], value); err != nil {
 			return err
@@ -183,6 +204,15 @@ func (in *intake) reportLayout(l *layout, marks column.Mark) {
 	if marks == column.Point || marks == column.Comma {
 		read.Decimal = marks.String()
 	}
-	units := l.units()
-	in.report.Ignored = l.names(l.unused(func(c *sheet.Column) bool { return c != units }))
+	isUnits := map[*sheet.Column]bool{}
+	for _, c := range l.values {
+		isUnits[l.unitsOf(c)] = true
+	}
+	ignored := l.unused(func(c *sheet.Column) bool { return !isUnits[c] })
+	in.report.Ignored = l.names(ignored)
+	blank := slices.DeleteFunc(ignored, func(c *sheet.Column) bool { return l.kind(c) != column.Empty })
+	in.file = &File{Blank: l.names(blank), FirstRow: int(l.Lines[0])}
+	for i := range l.Columns {
+		in.file.Columns = append(in.file.Columns, l.Name(&l.Columns[i]))
+	}
 }

@@ -44,9 +44,11 @@ func (e *Export) States(name string, states []string) series.Sink {
 	})
 }
 
+const abortMark = "the export is incomplete"
+
 // Abort ends an export that failed with a line that says so, and that Readings refuses.
 func (e *Export) Abort(cause string) {
-	_ = e.writer.Write([]string{"ERROR", "the export is incomplete", cause}) // The writer keeps its error for Close.
+	_ = e.writer.Write([]string{"ERROR", abortMark, cause}) // The writer keeps its error for Close.
 }
 
 // Close writes what is left.

@@ -12,7 +12,7 @@ import (
 
 func (ds *drafts) readTimes(now time.Time) error {
 	format := column.TimeFormat{
-		Zone: ds.zone, DateOrder: ds.DateOrder, StatedOrder: ds.statedOrder, Precision: ds.Precision,
+		Zone: ds.zone, DateOrder: ds.DateOrder, StatedOrder: ds.statedOrder, Precision: ds.Precision, Pattern: ds.pattern,
 		Now: now.UnixMilli(), Mixed: ds.Format != formatCSV,
 	}
 	cells, tracked := make([]column.Cell, len(ds.all)), ds.track == noColumn

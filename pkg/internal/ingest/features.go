@@ -52,7 +52,6 @@ type featureParams struct {
 	params
 	id, visibility, track    string
 	latitude, longitude, wkt string
-	event                    string // which ChirpStack adds to the URL of its webhook
 	skipInvalid              bool
 	statedOrder              string // of dates, by their column's header
 	zoneDoubt                error  // why the file's titles or headers rule out taking local times for UTC
@@ -100,7 +99,7 @@ func Features(body []byte, contentType string, query url.Values, now time.Time) 
 	if err != nil {
 		return nil, err
 	}
-	if ds.event != "" && ds.event != "up" { // only an uplink has a position
+	if ds.otherEvent() { // only an uplink has a position
 		return ds.finish(), nil
 	}
 	read := map[string]func([]byte) error{formatGeoJSON: ds.readGeoJSON, formatCSV: ds.readCSV, formatJSON: ds.readByPaths}[ds.Format]

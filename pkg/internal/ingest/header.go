@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	timeWord    = regexp.MustCompile(`(?i)time|date|stamp|epoch|zeit|datum|tijd|heure|fecha|hora|czas|^(ts|t|data|day|tag|when)$|_(ts|at)$|^ts_`)
+	timeWord    = regexp.MustCompile(`(?i)time|date|stamp|epoch|yyyymm|zeit|datum|tijd|heure|fecha|hora|czas|^(ts|t|data|day|tag|when)$|_(ts|at)$|^ts_`)
 	timePattern = regexp.MustCompile(`(?i)^(|ts|(utc|gmt).*|m?s|units?|[\[(].*|.*(yy|jj|hh:mm).*)$`)
 	summaryWord = regexp.MustCompile(`(?i)^((grand )?totals?|sum(me)?|gesamt|totaal|average|avg|mean|mittel(wert)?|min(imum)?|max(imum)?|count):?$`)
 )
@@ -150,25 +150,46 @@ func (h *head) isData(row int) bool {
 	return slices.ContainsFunc(kinds[h.time+1:], isFigure) || slices.ContainsFunc(kinds[:h.time], isFigure)
 }
 
-// namesTime reports whether a row has a word such as Date above the times.
+// namesTime reports whether a row has a word such as Date above the times, or times of day above the numbers.
 func (h *head) namesTime(row int) bool {
 	at := max(h.time, 0)
 	cell := h.rows[row].Cell(at)
-	return len(h.kinds[row]) > max(at, 1) && h.kinds[row][at] == column.Text && timeWord.MatchString(cell) &&
+	return len(h.kinds[row]) > max(at, 1) && h.kinds[row][at] == column.Text && (timeWord.MatchString(cell) || h.namesHours(row)) &&
 		!strings.HasSuffix(cell, ":") && !slices.ContainsFunc(h.kinds[row], column.Kind.IsDate)
+}
+
+func (h *head) namesHours(row int) bool {
+	for i, kind := range h.kinds[row][:min(len(h.kinds[row]), len(h.usual))] {
+		if kind == column.TimeOfDay && h.usual[i].IsNumber() {
+			return true
+		}
+	}
+	return false
 }
 
 // findHeader returns the header's row, or -1.
 func (h *head) findHeader() int {
+	found := h.lowestHeader()
+	// Of several rows of headers, the one that names the datapoints is the one that tells the columns apart.
+	for at := found; at >= 0 && len(h.kinds[at]) >= len(h.kinds[found]); at-- {
+		if h.namesColumns(at) {
+			return at
+		}
+		if !h.isUnits(at) {
+			break
+		}
+	}
+	return found
+}
+
+// lowestHeader returns the nearest row above the data that names the time, or else the nearest of all.
+func (h *head) lowestHeader() int {
 	last := h.firstData() - 1
 	for last >= 0 && len(h.kinds[last]) < 2 && len(h.rows) > 1 { // a title, a comment or a rule
 		last--
 	}
 	// Rows of units, or faulty data, may lie between the header and the first good row.
 	for at := last; at >= 0 && len(h.kinds[at]) >= len(h.kinds[last]); at-- {
-		if h.namesTime(at) && at > 0 && h.onlyUnits(at) && len(h.kinds[at-1]) == len(h.kinds[at]) {
-			return at - 1
-		}
 		if h.namesTime(at) && (at == 0 || !h.isUnits(at) || !h.namesTime(at-1)) {
 			return at
 		}
@@ -179,6 +200,22 @@ func (h *head) findHeader() int {
 	return last
 }
 
+// namesColumns reports whether a row has something of its own above each column of numbers, and not only units.
+func (h *head) namesColumns(row int) bool {
+	seen, named := map[string]bool{}, false
+	for i, kind := range h.usual {
+		cell := h.rows[row].Cell(i)
+		if i == h.time || !kind.IsNumber() || i == 0 && cell == "" { // row numbers may have no header
+			continue
+		}
+		if cell == "" || seen[cell] {
+			return false
+		}
+		seen[cell], named = true, named || !isUnit(cell)
+	}
+	return named || len(seen) == 0
+}
+
 // isUnits reports whether a row describes the columns further, as in "yyyy-mm-dd,°C".
 func (h *head) isUnits(row int) bool {
 	if slices.ContainsFunc(h.kinds[row], isFigure) {
@@ -187,16 +224,6 @@ func (h *head) isUnits(row int) bool {
 	cell := h.rows[row].Cell(max(h.time, 0))
 	return timePattern.MatchString(cell) || strings.Trim(cell, "-=") == "" ||
 		slices.ContainsFunc(h.rows[row].Cells, isUnit)
-}
-
-// onlyUnits reports whether a row has a unit above every column but the time's.
-func (h *head) onlyUnits(row int) bool {
-	for i, cell := range h.rows[row].Cells[:len(h.kinds[row])] {
-		if i != max(h.time, 0) && !isUnit(cell) {
-			return false
-		}
-	}
-	return true
 }
 
 func isUnit(cell string) bool { return column.IsUnit(strings.Trim(cell, " []()")) }
@@ -220,6 +247,18 @@ func (h *head) remark(row sheet.Row) string {
 		return "summary"
 	}
 	return ""
+}
+
+// mayBeFooter reports whether a row is words alone: it has neither a time nor a number.
+func (h *head) mayBeFooter(row sheet.Row) bool {
+	at := max(h.time, 0)
+	switch first, time := row.Cell(0), row.Cell(at); {
+	case time != "" && '0' <= time[0] && time[0] <= '9', first == "", time == abortMark, column.KindOf(time).IsTime():
+		return false
+	case at > 0 && !strings.Contains(first, " "): // a name, in a row that was cut off
+		return false
+	}
+	return !slices.ContainsFunc(row.Cells, func(cell string) bool { return column.KindOf(cell).IsNumber() })
 }
 
 // sheetError matches what a spreadsheet saves in place of a time that it could not compute or show.

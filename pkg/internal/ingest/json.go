@@ -8,7 +8,10 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strconv"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/ingest/column"
@@ -19,7 +22,7 @@ const jsonExample = `{"datapoint": "a", "time": "2025-01-31T23:30:00Z", "value":
 
 // jsonReading is a reading whose time waits to be read with all the others.
 type jsonReading struct {
-	series        *Series
+	series        *gathered
 	time          string
 	value         float64
 	offset, index int32 // in the body
@@ -126,29 +129,43 @@ func (in *intake) decodeReading(decoder *json.Decoder) (r jsonReading, err error
 	case object.Time != nil && r.time == "":
 		return r, errors.New("its time is empty; leave it out to mean now")
 	}
-	if r.value, err = jsonValue(object.Value); err != nil {
-		return r, fmt.Errorf("value: %.40s is not a finite number, true, false or null", []byte(object.Value))
+	if r.series, err = in.series(name, nil); err != nil {
+		return r, err
 	}
-	r.series, err = in.series(name)
-	return r, err
+	if r.value, err = jsonValue(gjson.ParseBytes(object.Value), r.series.states); err != nil {
+		return r, fmt.Errorf("value: %w", err)
+	}
+	return r, nil
 }
 
-func jsonValue(raw []byte) (float64, error) {
-	switch text := strings.TrimSpace(strings.Trim(string(raw), `"`)); text {
-	case "null", "":
+// jsonValue reads a number, in quotes or not, a state, or one of CSV's words. No value gives NaN.
+func jsonValue(value gjson.Result, known states) (float64, error) {
+	switch value.Type {
+	case gjson.Number:
+		return parsePlain(value.Raw)
+	case gjson.Null:
 		return math.NaN(), nil
-	case "true":
-		return 1, nil
-	case "false":
-		return 0, nil
+	case gjson.String:
+		return known.value(value.Str, parsePlain)
 	default:
-		return loose.ParseFloat(text)
+		return known.value(value.Raw, parsePlain)
 	}
+}
+
+// parsePlain reads a number as programs spell it, or a word for true, false or no value.
+func parsePlain(text string) (float64, error) {
+	if value, err := strconv.ParseFloat(strings.TrimSpace(text), 64); err == nil && !math.IsInf(value, 0) {
+		return value, nil
+	}
+	if value, isWord := column.Word(text); isWord {
+		return value, nil
+	}
+	return 0, fmt.Errorf("%.40q is not a finite number, true, false or null; for texts, give the datapoint states", text)
 }
 
 // errInJSON places a fault in the reading that starts at offset.
 func errInJSON(text []byte, offset, index int, err error) error {
-	if fault.KindOf(err) == fault.TooLarge {
+	if kind := fault.KindOf(err); kind == fault.TooLarge || kind == fault.Busy {
 		return err
 	}
 	cause := err.Error()
@@ -162,7 +179,7 @@ func errInJSON(text []byte, offset, index int, err error) error {
 	} else if _, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		cause = "it is not an object such as " + jsonExample
 	} else if field, ok := strings.CutPrefix(cause, "json: unknown field "); ok {
-		cause = fmt.Sprintf("the field %.40s is unknown; a reading is %s", field, jsonExample)
+		cause = fmt.Sprintf("the field %.40s is unknown; a reading is %s, and other JSON is read by paths given with time, series and value", field, jsonExample)
 	} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		cause = "the JSON is cut short"
 	}

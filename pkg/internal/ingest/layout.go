@@ -1,11 +1,8 @@
 package ingest
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/ingest/column"
@@ -15,12 +12,7 @@ import (
 // noColumn, as the value of series, says that no column names the datapoint.
 const noColumn = "0"
 
-var (
-	datapointHeader = regexp.MustCompile(`(?i)^datapoint$`)
-	unitHeader      = regexp.MustCompile(`(?i)^(units?|uom|unit_of_measurement|einheit|eenheid|unité|unidad)$`)
-	valueHeader     = regexp.MustCompile(`(?i)^_?value$`)
-	rowNumberHeader = regexp.MustCompile(`(?i)^(#|no\.|nr\.?|n°|row|line|index|idx|record|seq|entry_id|unnamed: 0)$`)
-)
+var datapointHeader = regexp.MustCompile(`(?i)^datapoint$`)
 
 // layout says which columns of a table hold what.
 type layout struct {
@@ -30,11 +22,16 @@ type layout struct {
 	time   []*sheet.Column // whose cells, joined, give a row's time
 	series []*sheet.Column // whose cells, joined, name a row's datapoint; nil if the headers do
 	values []*sheet.Column
+	units  []*sheet.Column // whose cells give the unit of a column beside them
+	hours  []string        // the time of day of each value column, if a row holds a day of one datapoint
+
+	pattern  *column.Pattern // of the times, if the sender states it
+	statesOf func(name string) states
 }
 
 // newLayout takes the columns that the parameters name, and works out the others.
-func newLayout(table *sheet.Table, n notes, p *params) (l *layout, err error) {
-	l = &layout{Table: table, notes: n}
+func newLayout(table *sheet.Table, n notes, p *params, statesOf func(string) states) (l *layout, err error) {
+	l = &layout{Table: table, notes: n, pattern: p.pattern, statesOf: statesOf}
 	for i := range l.Columns {
 		l.kinds = append(l.kinds, kindOf(&l.Columns[i]))
 	}
@@ -66,8 +63,15 @@ func newLayout(table *sheet.Table, n notes, p *params) (l *layout, err error) {
 		if err := l.findValues(); err != nil {
 			return nil, err
 		}
-		return l, l.checkShape()
+		if err := l.checkOneTable(p.Time != nil); err != nil {
+			return nil, err
+		}
 	}
+	l.findHours(p.Value != nil)
+	if p.Series == nil && l.series == nil && p.datapoint == "" {
+		l.findSensor()
+	}
+	l.units = l.headed(unitHeader)
 	return l, nil
 }
 
@@ -133,85 +137,4 @@ func anyColumn(*sheet.Column) bool { return true }
 // headed returns the unused columns whose header matches.
 func (l *layout) headed(pattern *regexp.Regexp) []*sheet.Column {
 	return l.unused(func(c *sheet.Column) bool { return pattern.MatchString(c.Header) })
-}
-
-// units returns the column that gives the unit of the only value column, or nil.
-func (l *layout) units() *sheet.Column {
-	if len(l.values) > 1 {
-		return nil
-	}
-	return first(l.headed(unitHeader))
-}
-
-func (l *layout) findValues() error {
-	headedValue := l.headed(valueHeader)
-	if l.series != nil && headedValue != nil {
-		l.values = headedValue
-		return nil
-	}
-	// A column with some text among its numbers is taken, so that the text is reported.
-	values := l.unused(func(c *sheet.Column) bool {
-		n := c.Numbers()
-		return slices.Contains(headedValue, c) || n.Count+n.Booleans >= max(n.Texts, 1) && !l.isEpoch(c) && !zoneHeader.MatchString(c.Header)
-	})
-	if readings := slices.DeleteFunc(slices.Clone(values), l.numbersRows); len(readings) > 0 {
-		values = readings
-	}
-	if rest := l.unused(anyColumn); values == nil && len(rest) == 1 {
-		values = rest
-	}
-	if l.values = values; values == nil {
-		return fault.Invalid.Errorf("no column holds numbers; name one with value to learn which cell is at fault, or the delimiter with delimiter")
-	}
-	return nil
-}
-
-// numbersRows reports whether a column only counts the rows. Readings too can
-// be 1, 2, 3, so it takes a header that says so, or a place before the time.
-func (l *layout) numbersRows(c *sheet.Column) bool {
-	named := rowNumberHeader.MatchString(c.Header) || c.Number == 1 && (c.Header == "" || strings.EqualFold(c.Header, "no"))
-	if !named && c.Number > 1 {
-		return false
-	}
-	previous := 0
-	for row, cell := range c.Cells() {
-		n, err := strconv.Atoi(strings.TrimSpace(cell))
-		switch {
-		case err != nil && rowNumberHeader.MatchString(c.Header) && c.Number == 1: // 1,000
-		case err != nil, row > 0 && n != previous+1 && !(named && c.Header != "" && c.Number == 1):
-			return false
-		case row == 0 && !named && !strings.EqualFold(c.Header, "id") && (n > 1 || len(l.Lines) < 3):
-			return false
-		}
-		previous = n
-	}
-	return true
-}
-
-// datapointNames returns what each value column adds to a datapoint's name.
-func (l *layout) datapointNames(p *params) ([]string, error) {
-	if len(l.values) == 1 && (l.series != nil || p.datapoint != "") {
-		return []string{""}, nil
-	}
-	names, seen := make([]string, len(l.values)), map[string]*sheet.Column{}
-	for i, c := range l.values {
-		names[i] = c.Header
-		if c.Header == "" && p.prefix == "" && l.series == nil {
-			return nil, fault.Invalid.Errorf("%s has no header to name its datapoint; %s", c, l.namingAdvice())
-		} else if c.Header == "" {
-			names[i] = strconv.Itoa(c.Number)
-		}
-		if twin := seen[names[i]]; twin != nil {
-			return nil, fault.Invalid.Errorf("%s and %s have the same header; rename one, or choose one with value=%d", twin, c, twin.Number)
-		}
-		seen[names[i]] = c
-	}
-	return names, nil
-}
-
-func (l *layout) namingAdvice() string {
-	if len(l.values) > 1 {
-		return fmt.Sprintf("add prefix to name each column by its number, or choose one with value=%d&datapoint=…", l.values[0].Number)
-	}
-	return "add datapoint, or series for a column that holds the names"
 }

@@ -30,6 +30,9 @@ var (
 
 // findTime finds the column with the date, then those that complete it.
 func (l *layout) findTime(hasPrecision bool) (err error) {
+	if l.pattern != nil {
+		return l.findByPattern()
+	}
 	if l.time, err = l.findDate(hasPrecision); err != nil {
 		return err
 	}
@@ -41,6 +44,22 @@ func (l *layout) findTime(hasPrecision bool) (err error) {
 	l.time = append(l.time, l.unused(func(c *sheet.Column) bool { return halfDay.MatchString(firstCell(c)) })...)
 	l.findOffset()
 	return nil
+}
+
+// findByPattern takes the first neighbouring columns whose cells, joined, fit the pattern.
+func (l *layout) findByPattern() error {
+	const mostColumns = 7 // from the year to the fraction
+	free := l.unused(anyColumn)
+	for from := range free {
+		text := ""
+		for to := from; to < min(from+mostColumns, len(free)); to++ {
+			if text = strings.TrimSpace(text + " " + firstFilled(free[to])); l.pattern.Fits(text) {
+				l.time = free[from : to+1]
+				return nil
+			}
+		}
+	}
+	return fault.Invalid.Errorf("line %d has no cells that fit timeFormat; name their columns with time to learn why", l.Lines[0])
 }
 
 func (l *layout) findDate(hasPrecision bool) ([]*sheet.Column, error) {
@@ -67,7 +86,7 @@ func (l *layout) findDate(hasPrecision bool) ([]*sheet.Column, error) {
 				found[0], found[1], l.Name(found[0]))
 		}
 	}
-	return nil, fault.Invalid.Errorf("no column holds times such as 2025-01-31 23:30; name it with time, by its header or its number")
+	return nil, fault.Invalid.Errorf("no column holds times such as 2025-01-31 23:30; name it with time, by its header or its number, and give any other spelling with timeFormat")
 }
 
 // findParts returns a column of numbers for each header, up to the first that is missing.
@@ -152,7 +171,7 @@ func (l *layout) timePunctuation() (before, after []string) {
 	for i := 1; i < len(l.time); i++ {
 		before[i] = " "
 		switch c := l.time[i]; {
-		case l.kind(c) != column.Number, zoneHeader.MatchString(c.Header):
+		case l.pattern != nil, l.kind(c) != column.Number, zoneHeader.MatchString(c.Header):
 		case after[i-1] != "" || before[i-1] == ":":
 			before[i], after[i-1] = ":", ""
 		case clockParts[0].MatchString(c.Header) && len(strings.TrimSpace(firstCell(c))) <= 2:

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/fault"
 )
 
@@ -37,5 +38,38 @@ func TestABodyPastALimitIsTooLarge(t *testing.T) {
 		if _, err := post(t, "text/csv", "", text); fault.KindOf(err) != fault.TooLarge || !strings.Contains(err.Error(), phrase) {
 			t.Errorf("got %.200v, want %q", err, phrase)
 		}
+	}
+}
+
+func TestASecondLoggerIsNoticedHoweverLateItBegins(t *testing.T) {
+	text := []byte("time,box,temp\n")
+	for _, logger := range []string{"L1", "L2"} {
+		for i := range 60_000 {
+			text = fmt.Appendf(text, "%d,%s,20\n", 1738366200+i, logger)
+		}
+	}
+	if _, err := post(t, "text/csv", "", string(text)); !strings.Contains(fmt.Sprint(err), "add series=box") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestDatapointsReserveTheMemoryThatTheirBodyDoesNotShow(t *testing.T) {
+	line := []byte("m,host=" + strings.Repeat("h", 900) + " a=1")
+	for i := range 2000 {
+		line = fmt.Appendf(line, ",f%d=1", i)
+	}
+	for size, fits := range map[int]bool{1 << 20: false, 16 << 20: true} {
+		ctx, account := budget.New(size, 0, 0).Open(t.Context())
+		if _, err := Readings(ctx, request("text/plain", nil, string(line))); (err == nil) != fits {
+			t.Errorf("with %d bytes, got %v", size, err)
+		}
+		account.Close()
+	}
+}
+
+func TestDeepJSONIsRefused(t *testing.T) {
+	text := strings.Repeat("[", 1<<20) + strings.Repeat("]", 1<<20)
+	if _, err := post(t, "application/json", "value=*", text); !strings.Contains(fmt.Sprint(err), "max depth") {
+		t.Errorf("got %.200v", err)
 	}
 }

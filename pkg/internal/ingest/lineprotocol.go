@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -22,13 +23,14 @@ type point struct {
 	measurement string
 	tags        map[string]string
 	fields      []field
-	texts       int    // fields that hold no number
 	time        string // empty for now
 }
 
 type field struct {
 	key   string
 	value float64
+	kind  lineprotocol.ValueKind
+	text  string // of a string or a boolean
 }
 
 // readLines keeps the good lines of line protocol, and counts the others.
@@ -44,7 +46,7 @@ func (in *intake) readLines(text []byte) error {
 		line, text = line+bytes.Count(text[:size], []byte("\n")), text[size:]
 	}
 	if in.count == 0 && in.report.Skipped["syntax"] > 0 {
-		in.report.FirstSkipped += "; if the body is not line protocol, send it as text/csv or application/json"
+		in.report.FirstSkipped += "; if the body is not line protocol, post it to readings as text/csv or application/json"
 	}
 	return nil
 }
@@ -98,7 +100,7 @@ func hasLoneQuote(line []byte) (lone bool) {
 func (in *intake) takePoint(p point, line int) (err error) {
 	t := in.now
 	if p.time != "" {
-		if t, err = column.Epoch(p.time, in.Precision); err != nil {
+		if t, err = in.lineTime(p.time); err != nil {
 			in.skipLine("time", 1, line, err)
 			return nil
 		}
@@ -107,10 +109,18 @@ func (in *intake) takePoint(p point, line int) (err error) {
 		in.skipLine("future", 1, line, err)
 		return nil
 	}
-	if p.texts > 0 {
-		in.report.Skip("text", p.texts, nil)
-	}
 	return in.addPoint(p, t, line)
+}
+
+func (in *intake) lineTime(text string) (int64, error) {
+	if in.tick > 1 {
+		ticks, err := strconv.ParseInt(text, 10, 32)
+		if err != nil {
+			return 0, fmt.Errorf("%.40q is not a time in minutes or hours; check precision", text)
+		}
+		text = strconv.FormatInt(ticks*in.tick, 10)
+	}
+	return column.Epoch(text, in.Precision)
 }
 
 // decodePoint reads one entry. A comment or a blank line gives a point without fields.
@@ -138,11 +148,7 @@ func decodePoint(entry []byte) (p point, err error) {
 		if key == nil {
 			break
 		}
-		if number, ok := numberOf(value); ok {
-			p.fields = append(p.fields, field{string(key), number})
-		} else {
-			p.texts++
-		}
+		p.fields = append(p.fields, fieldOf(string(key), value))
 	}
 	stamp, err := decoder.TimeBytes()
 	if p.time = string(stamp); err == nil && decoder.Next() {
@@ -168,43 +174,60 @@ func decodeTags(decoder *lineprotocol.Decoder) (map[string]string, error) {
 	}
 }
 
-func numberOf(value lineprotocol.Value) (number float64, ok bool) {
-	switch value.Kind() {
+func fieldOf(key string, value lineprotocol.Value) field {
+	f := field{key: key, kind: value.Kind()}
+	switch f.kind {
 	case lineprotocol.Float:
-		return value.FloatV(), true
+		f.value = value.FloatV()
 	case lineprotocol.Int:
-		return float64(value.IntV()), true
+		f.value = float64(value.IntV())
 	case lineprotocol.Uint:
-		return float64(value.UintV()), true
+		f.value = float64(value.UintV())
 	case lineprotocol.Bool:
-		if value.BoolV() {
-			return 1, true
-		}
-		return 0, true
+		f.text = strconv.FormatBool(value.BoolV())
 	default:
-		return 0, false
+		f.text = value.StringV()
 	}
+	return f
 }
 
 // tagEscaper keeps the tag a="1,b=2" from sharing a name with the tags a=1 and b=2.
 var tagEscaper = strings.NewReplacer(",", `\,`, "=", `\=`)
 
-func (in *intake) addPoint(p point, t int64, line int) error {
-	var tags strings.Builder
-	for _, key := range slices.Sorted(maps.Keys(p.tags)) {
-		tags.WriteString("," + tagEscaper.Replace(key) + "=" + tagEscaper.Replace(p.tags[key]))
+// spellTags returns the end of the name of a datapoint with these tags.
+func spellTags(tags map[string]string) string {
+	var text strings.Builder
+	for _, key := range slices.Sorted(maps.Keys(tags)) {
+		text.WriteString("," + tagEscaper.Replace(key) + "=" + tagEscaper.Replace(tags[key]))
 	}
+	return text.String()
+}
+
+var errLongName = fmt.Errorf("with its tags, the name is over %d bytes", maxName)
+
+func (in *intake) addPoint(p point, t int64, line int) error {
+	tags := spellTags(p.tags)
 	// A long start, repeated for each of many fields, would cost the square of the line's length.
-	if len(p.measurement)+tags.Len() > maxName {
-		in.skipLine("datapoint", len(p.fields), line, fmt.Errorf("with its tags, the name is over %d bytes", maxName))
+	if len(p.measurement)+len(tags) > maxName {
+		in.skipLine("datapoint", len(p.fields), line, errLongName)
 		return nil
 	}
 	for _, f := range p.fields {
-		s, err := in.series(p.measurement + "." + f.key + tags.String())
+		name := p.measurement + "." + f.key + tags
+		if f.kind == lineprotocol.String && len(in.statesOf(name)) == 0 {
+			in.report.Skip("text", 1, nil)
+			continue
+		}
+		s, err := in.series(name, p.tags)
 		if err != nil {
 			return err
 		}
-		s.Tags = p.tags
+		if f.kind == lineprotocol.String || f.kind == lineprotocol.Bool {
+			if f.value, err = s.states.value(f.text, parsePlain); err != nil {
+				in.skipLine("state", 1, line, fmt.Errorf("%.80s: %w", name, err))
+				continue
+			}
+		}
 		if err := in.add(s, t, f.value); err != nil {
 			return err
 		}

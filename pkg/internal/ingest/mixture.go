@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"cmp"
+	"hash/maphash"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,58 +16,40 @@ import (
 
 var (
 	seriesHeader = regexp.MustCompile(`(?i)^(series|name|id|mac|topic|serial|_?field|_?measurement|` +
-		`(sensor|device|entity|channel|metric|tag|station|meter|register|parameter|variable|point|node|host|room|location|site)s?[ _-]?(id|name|no)?)$`)
+		`(sensor|device|entity|channel|metric|tag|station|stn|logger|meter|register|parameter|variable|point|node|host|room|location|site)s?[ _-]?(id|name|no)?)$`)
 	idHeader = regexp.MustCompile(`(?i)(id|no)$`)
 )
 
-// sampleRows bounds the memory of the checks.
-const sampleRows = 50_000
-
-// checkShape refuses a table whose value columns do not all belong to the row's time.
-func (l *layout) checkShape() error {
+// checkOneTable refuses a table whose value columns do not all belong to the row's time. If the
+// sender has named the time, other dates, such as that of a maximum, count only under a header like the time's.
+func (l *layout) checkOneTable(timeNamed bool) error {
 	from, to := l.values[0], l.values[len(l.values)-1]
 	between := func(c *sheet.Column) bool {
-		return l.kind(c).IsDate() && max(l.time[0].Number, from.Number) < c.Number && c.Number < to.Number
+		return l.kind(c).IsDate() && max(l.time[0].Number, from.Number) < c.Number && c.Number < to.Number &&
+			(!timeNamed || c.Header == "" || timeWord.MatchString(c.Header) || strings.HasPrefix(c.Header, l.time[0].Header))
 	}
 	if other := first(l.unused(between)); other != nil {
 		return fault.Invalid.Errorf("%s may hold the times of the columns after it; name the columns of one table with time and value", other)
 	}
-	if from != to && column.KindOf(from.Header) == column.TimeOfDay && column.KindOf(to.Header) == column.TimeOfDay {
-		return fault.Invalid.Errorf("the headers from %s on are times of day; give each reading a row of its own, or name the columns with value", from)
-	}
 	return nil
-}
-
-// moment is where a row's readings go.
-type moment struct {
-	series string
-	time   int64
 }
 
 // checkUnmixed refuses a table whose rows seem to belong to more sensors than its series columns tell apart.
 func (l *layout) checkUnmixed(times []int64) error {
-	byDay := l.series == nil && len(l.time) == 1 && allMidnight(l.time[0])
+	byDay := l.series == nil && l.hours == nil && len(l.time) == 1 && allMidnight(l.time[0])
 	if !byDay && l.unused(l.mayLabel) == nil && !slices.ContainsFunc(l.values, l.mayLabel) {
 		return nil
 	}
-	times = times[:min(len(times), sampleRows)]
-	names, firstRows := cursorsOf(l.series), map[moment]int{}
-	twins := make([]int, len(times)) // the first row with the same moment
-	for row, t := range times {
-		m := moment{nextName(names), t}
-		if _, again := firstRows[m]; !again || t == column.NoTime {
-			firstRows[m] = row
-		}
-		twins[row] = firstRows[m]
-	}
+	owners, cells := digests(l.series, make([]uint64, len(times))), make([]uint64, len(times))
+	twins, distinct := findTwins(owners, times)
 	for i := range l.Columns {
 		c := &l.Columns[i]
 		if !l.mayLabel(c) {
 			continue
 		}
-		cells := sample(c, len(times))
+		digests([]*sheet.Column{c}, cells)
 		switch {
-		case tellsApart(cells, twins) <= len(firstRows)/4 && (l.series != nil || !l.labels(c, cells, times)):
+		case tellsApart(cells, twins) <= distinct/4 && !l.labels(c, cells, owners, times):
 		case l.kind(c) == column.TimeOfDay:
 			return fault.Invalid.Errorf("rows with the same time differ in %s; if it holds the time of day, name it with time as well, else add series=%s", c, noColumn)
 		case l.series != nil:
@@ -76,10 +59,45 @@ func (l *layout) checkUnmixed(times []int64) error {
 			return fault.Invalid.Errorf("%s seems to tell several sensors apart; add series=%s if it does, or series=%s if all rows are of one", c, l.Name(c), noColumn)
 		}
 	}
-	if byDay && len(times) > 2*len(firstRows) {
+	if byDay && len(times) > 2*distinct {
 		return fault.Invalid.Errorf("most rows share their date, and no column gives the time of day; name it with time as well, or add series=%s to keep each day's last row", noColumn)
 	}
 	return nil
+}
+
+var digestSeed = maphash.MakeSeed()
+
+// digests gives each row a number that stands for its cells in the columns, 0 for
+// none. The checks look at every row, and texts would take several times the memory.
+func digests(columns []*sheet.Column, into []uint64) []uint64 {
+	cursors := cursorsOf(columns)
+	for row := range into {
+		into[row] = 0
+		if text := nextName(cursors); text != "" {
+			into[row] = maphash.String(digestSeed, text)
+		}
+	}
+	return into
+}
+
+// findTwins returns for each row the first one with the same owner and time, and how many such first rows there are.
+func findTwins(owners []uint64, times []int64) (twins []int32, distinct int) {
+	order, twins := make([]int32, len(times)), make([]int32, len(times))
+	for row := range order {
+		order[row] = int32(row)
+	}
+	compare := func(a, b int32) int {
+		return cmp.Or(cmp.Compare(times[a], times[b]), cmp.Compare(owners[a], owners[b]))
+	}
+	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(compare(a, b), int(a-b)) })
+	for i, row := range order {
+		if i > 0 && times[row] != column.NoTime && compare(order[i-1], row) == 0 {
+			twins[row] = twins[order[i-1]]
+		} else {
+			twins[row], distinct = row, distinct+1
+		}
+	}
+	return twins, distinct
 }
 
 func (l *layout) mayLabel(c *sheet.Column) bool {
@@ -92,16 +110,8 @@ func (l *layout) mayLabel(c *sheet.Column) bool {
 	return l.kind(c) == column.Text && !slices.Contains(l.values, c) || l.kind(c) == column.TimeOfDay
 }
 
-func sample(c *sheet.Column, rows int) []string {
-	cells, cursor := make([]string, rows), c.Cursor()
-	for row := range cells {
-		cells[row] = strings.TrimSpace(cursor.Next())
-	}
-	return cells
-}
-
 // tellsApart counts the rows whose cell differs from their twin's.
-func tellsApart(cells []string, twins []int) (count int) {
+func tellsApart(cells []uint64, twins []int32) (count int) {
 	for row, twin := range twins {
 		if cells[row] != cells[twin] {
 			count++
@@ -110,15 +120,14 @@ func tellsApart(cells []string, twins []int) (count int) {
 	return count
 }
 
-// labels reports whether a column looks like the names of sensors that never report at the same time.
-func (l *layout) labels(c *sheet.Column, cells []string, times []int64) bool {
-	distinct := map[string]bool{cells[0]: true}
+// labels reports whether a column looks like the names of sensors, though few of its rows share a time.
+func (l *layout) labels(c *sheet.Column, cells, owners []uint64, times []int64) bool {
 	changes, restarts, trend := 0, 0, 0
 	for row := 1; row < len(cells); row++ {
 		trend += cmp.Compare(times[row], times[row-1])
 	}
 	for row := 1; row < len(cells); row++ {
-		if distinct[cells[row]] = true; cells[row] != cells[row-1] && cells[row] != "" && cells[row-1] != "" {
+		if cells[row] != cells[row-1] && cells[row] != 0 && cells[row-1] != 0 && owners[row] == owners[row-1] {
 			if changes++; cmp.Compare(times[row], times[row-1])*trend < 0 {
 				restarts++
 			}
@@ -127,25 +136,21 @@ func (l *layout) labels(c *sheet.Column, cells []string, times []int64) bool {
 	switch {
 	case l.kind(c) == column.TimeOfDay:
 		return false
+	case changes > 0 && restarts == changes: // one sensor's rows follow another's
+		return true
+	case l.series != nil:
+		return false
+	}
+	sorted := slices.Clone(cells)
+	slices.Sort(sorted)
+	sorted = slices.Compact(sorted)
+	distinct := len(sorted)
+	switch {
 	case l.kind(c).IsNumber():
 		// A count, of rows or of a meter, never comes back to a value that it has left.
-		return changes >= len(distinct) || changes > 0 && idHeader.MatchString(c.Header) && len(distinct) < len(cells)
+		return changes >= distinct || changes > 0 && idHeader.MatchString(c.Header) && distinct < len(cells)
 	case seriesHeader.MatchString(c.Header):
-		return varies(c)
+		return distinct > 2 || distinct == 2 && sorted[0] != 0
 	}
-	takeTurns := 10*changes >= 9*(len(cells)-1) && 3*len(distinct) <= len(cells)
-	followEachOther := changes > 0 && restarts == changes
-	return takeTurns || followEachOther
-}
-
-func varies(c *sheet.Column) bool {
-	seen := ""
-	for _, cell := range c.Cells() {
-		if cell = strings.TrimSpace(cell); seen == "" {
-			seen = cell
-		} else if cell != "" && cell != seen {
-			return true
-		}
-	}
-	return false
+	return 10*changes >= 9*(len(cells)-1) && 3*distinct <= len(cells) // they take turns
 }

@@ -33,13 +33,17 @@ func notesIn(rows []sheet.Row, header, first int) (n notes) {
 	return n
 }
 
-// about returns a column's header, with its cells in the rows of units.
-func (n notes) about(c *sheet.Column) string {
-	texts := []string{c.Header}
+// below returns a column's cells in the rows of units.
+func (n notes) below(c *sheet.Column) (cells []string) {
 	for _, row := range n.units {
-		texts = append(texts, row.Cell(c.Number-1))
+		cells = append(cells, row.Cell(c.Number-1))
 	}
-	return strings.Join(texts, " ")
+	return cells
+}
+
+// about returns a column's header, with the cells below it.
+func (n notes) about(c *sheet.Column) string {
+	return strings.Join(append([]string{c.Header}, n.below(c)...), " ")
 }
 
 // zone returns the zone that the time columns state, or nil. It fails if the

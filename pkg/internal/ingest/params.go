@@ -29,20 +29,27 @@ type Read struct {
 	Timezone  string   `json:"timezone,omitempty"`
 	DateOrder string   `json:"dateOrder,omitempty"`
 	Precision string   `json:"precision,omitempty"`
+	// TimeFormat is a pattern such as yyyyMMdd:HHmm.
+	TimeFormat string `json:"timeFormat,omitempty"`
 }
 
 // params is the query string of a write.
 type params struct {
 	Read
-	datapoint, prefix          string
+	datapoint, prefix, event   string
 	force, allowFuture, dryRun bool
-	zone                       *time.Location // nil unless given
+	zone                       *time.Location  // nil unless given
+	pattern                    *column.Pattern // likewise
+	// tick is the seconds in a unit of line protocol's times, where InfluxDB 1 is told of minutes or hours.
+	tick int64
 }
 
 const (
 	formatJSON   = "json"
 	formatCSV    = "csv"
 	formatInflux = "influx"
+	// formatPrometheus has a route of its own, and is no value of the parameter.
+	formatPrometheus = "prometheus"
 )
 
 var formatsByType = map[string]string{
@@ -73,7 +80,7 @@ type setters map[string]func(string) error
 // spellingSetters are for the parameters that say how a file is spelled, whatever it holds.
 func (p *params) spellingSetters() setters {
 	return setters{
-		"charset": setText(&p.Charset), "time": addText(&p.Time), "header": p.setHeader, "timezone": p.setTimezone,
+		"charset": setText(&p.Charset), "time": addText(&p.Time), "header": p.setHeader, "timezone": p.setTimezone, "timeFormat": p.setTimeFormat,
 		"delimiter": setChoice(&p.Delimiter, slices.Sorted(maps.Keys(delimiters))),
 		"decimal":   setChoice(&p.Decimal, slices.Sorted(maps.Keys(decimals))),
 		"dateOrder": setChoice(&p.DateOrder, column.DateOrders),
@@ -81,19 +88,33 @@ func (p *params) spellingSetters() setters {
 	}
 }
 
+// writeSetters are for the parameters that every way of writing readings takes.
+func (p *params) writeSetters() setters {
+	return setters{"prefix": setText(&p.prefix), "force": setFlag(&p.force), "allowFuture": setFlag(&p.allowFuture)}
+}
+
 func parseParams(query url.Values, contentType string) (*params, error) {
 	p := &params{}
 	known := p.spellingSetters()
+	maps.Copy(known, p.writeSetters())
 	maps.Copy(known, setters{
-		"datapoint": setText(&p.datapoint), "prefix": setText(&p.prefix), "series": addText(&p.Series), "value": addText(&p.Value),
+		"datapoint": setText(&p.datapoint), "series": addText(&p.Series), "value": addText(&p.Value), "each": setText(&p.Each),
 		"format": setChoice(&p.Format, []string{formatJSON, formatCSV, formatInflux}),
-		"force":  setFlag(&p.force), "allowFuture": setFlag(&p.allowFuture), "dryRun": setFlag(&p.dryRun),
+		"dryRun": setFlag(&p.dryRun), "event": setText(&p.event),
 	})
 	if err := known.apply(query); err != nil {
 		return nil, err
 	}
 	return p, p.settleFormat(contentType)
 }
+
+// namesMembers reports whether the parameters say where in a record, or in a row, a reading lies.
+func (p *params) namesMembers() bool {
+	return len(p.Time)+len(p.Value)+len(p.Series) > 0 || p.Each != ""
+}
+
+// otherEvent reports whether ChirpStack, which posts all events to one URL, says that this is no uplink.
+func (p *params) otherEvent() bool { return p.event != "" && p.event != "up" }
 
 func (s setters) apply(query url.Values) error {
 	for _, name := range slices.Sorted(maps.Keys(query)) {
@@ -118,13 +139,16 @@ func (p *params) settleFormat(contentType string) error {
 		mediaType, _, _ := mime.ParseMediaType(contentType)
 		p.Format = formatsByType[mediaType]
 	}
-	namesColumns := len(p.Time)+len(p.Value)+len(p.Series) > 0 || p.Header != nil || p.Delimiter != "" || p.Decimal != ""
 	switch {
 	case p.Format == "":
 		return fault.Unsupported.Errorf("Content-Type %.60q is not text/csv, application/json, application/x-ndjson or text/plain (line protocol); "+
 			"send one of these, or add format=csv, json or influx", contentType)
-	case p.Format != formatCSV && namesColumns:
-		return fault.Invalid.Errorf("time, value, series, header, delimiter and decimal are for CSV, but the body's format is %s", p.Format)
+	case p.Format != formatCSV && (p.Header != nil || p.Delimiter != "" || p.Decimal != ""):
+		return fault.Invalid.Errorf("header, delimiter and decimal are for CSV, but the body's format is %s", p.Format)
+	case p.Format != formatJSON && p.Each != "":
+		return fault.Invalid.Errorf("each is for JSON, but the body's format is %s", p.Format)
+	case p.Format == formatInflux && (p.namesMembers() || p.pattern != nil):
+		return fault.Invalid.Errorf("time, value, series and timeFormat are for CSV and JSON, but the body's format is %s", p.Format)
 	}
 	return nil
 }
@@ -145,6 +169,13 @@ func (p *params) setTimezone(value string) (err error) {
 	if value != "" {
 		// The plus of an offset arrives as a space unless it was escaped.
 		p.zone, err = loose.ParseTimezone(strings.ReplaceAll(value, " ", "+"))
+	}
+	return err
+}
+
+func (p *params) setTimeFormat(value string) (err error) {
+	if p.TimeFormat = value; value != "" {
+		p.pattern, err = column.ParsePattern(value)
 	}
 	return err
 }

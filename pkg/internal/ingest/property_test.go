@@ -58,6 +58,9 @@ func randomSpelling(t *testing.T, random *rand.Rand) spelling {
 	if s.decimal == "comma" && s.decimals == 0 {
 		s.delimiter = ';' // between commas, 1.234 is taken for a fraction
 	}
+	if s.decimal == "point" && s.decimals == 0 && strings.HasPrefix(s.layouts[0], "02.") {
+		s.delimiter = '\t' // and so is 1,234 between semicolons, beside dates with points
+	}
 	s.titles = pick(random, "", "\uFEFF", "Logger 7\n\n", "# exported 2025-02-01\n", "\"Site: North, hall 2\"\n")
 	s.crlf, s.utf16, s.reversed = random.IntN(2) == 0, random.IntN(8) == 0, random.IntN(4) == 0
 	return s

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/url"
@@ -24,7 +25,19 @@ func post(t failer, contentType, query, text string) (*Body, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Readings([]byte(text), contentType, values, now)
+	return Readings(context.Background(), request(contentType, values, text))
+}
+
+// Datapoints whose names end in these words have states.
+var statesByEnd = map[string][]string{
+	"mode": {"off", "heat", "cool"}, "door": {"closed", "open"}, "burner": {"running", "off"}, "stage": {"none", "3 kW", "=max", "1"},
+}
+
+func request(contentType string, query url.Values, text string) Request {
+	return Request{Body: []byte(text), ContentType: contentType, Query: query, Now: now, States: func(name string) []string {
+		name, _, _ = strings.Cut(name, ",")
+		return statesByEnd[name[strings.LastIndexAny(name, "./")+1:]]
+	}}
 }
 
 // In a body of testdata, ¶ is an empty line, and ✂ ends it without a line end.
@@ -93,11 +106,11 @@ func checkReplay(t failer, body *Body, query, text string) {
 			values.Add(key, fmt.Sprint(item))
 		}
 	}
-	again, err := Readings([]byte(text), "", values, now)
+	again, err := Readings(context.Background(), request("", values, text))
 	if err != nil {
 		t.Fatal("with ", string(encoded), ": ", err)
 	}
-	if diff := cmp.Diff(body, again); diff != "" {
+	if diff := cmp.Diff(body, again, cmp.AllowUnexported(Body{})); diff != "" {
 		t.Fatal("with ", string(encoded), ": ", diff)
 	}
 }

@@ -89,6 +89,8 @@ func testDryRun(t *testing.T, c client) {
 	wantPhrases(t, answer.body, `"stored":1`, `"dryRun":true`, `"ignored":["Notiz"]`,
 		`"read":{"format":"csv","delimiter":"semicolon","header":1,"time":["Datum"],"value":["T"],"decimal":"comma","timezone":"Europe/Vienna","dateOrder":"dmy"}`,
 		`"datapoint":"dry/T"`, `"readings":[{"time":"2025-01-31T22:30:00Z","value":21.5}]`)
+	answer = c.postAs("text/csv", "dryRun=true&prefix=dry/", "Logger\ntime,a,b,note\n,°C,%,\n2025-01-31,1,,x\n").ok()
+	wantPhrases(t, answer.body, `"columns":["time","a","b","note"],"blank":["b"],"firstRow":4`)
 	c.wantNoDatapoints("dry/")
 }
 
@@ -117,6 +119,9 @@ func testBodyLimits(t *testing.T, c client) {
 	// Were it unpacked to the end, the missing checksum would be the fault.
 	bomb := gzipped(t, padded(ingest.MaxUnpacked+1<<20))
 	c.send("POST readings", bomb[:len(bomb)-8], "Content-Encoding", "gzip").fails(413, "64 MiB")
+	objects := func(count int) string { return gzipped(t, "["+strings.Repeat("{},", count)+"{}]") }
+	c.send("PUT datapoints", objects(21<<20), "Content-Encoding", "gzip").fails(413, "16 MiB")
+	c.send("PUT zones", objects(maxListed), "Content-Encoding", "gzip").fails(413, "100000 items")
 	c.wantNoDatapoints("limits/")
 	c.send("POST readings", padded(ingest.MaxBody)).ok()
 	c.wantStored("limits/a", "2025-01-31T00:00:00Z,1")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/grafana/grafana-plugin-sdk-go/backend"
 
+	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/fault"
 )
 
@@ -45,6 +46,8 @@ func (d *DataSource) router() http.Handler {
 func (d *DataSource) serve(r route, w http.ResponseWriter, request *http.Request) {
 	ctx, cancel := context.WithCancel(request.Context())
 	defer cancel()
+	ctx, account := budget.Process.Open(ctx)
+	defer account.Close()
 	ctx, measured := d.meter.start(ctx)
 	user := backend.UserFromContext(ctx)
 	c := &call{ctx: ctx, request: request, writer: w, user: user, caller: d.settings.access.caller(user), patience: d.settings.connection.Timeout}
@@ -66,15 +69,12 @@ func (d *DataSource) serve(r route, w http.ResponseWriter, request *http.Request
 	measured.end(r.pattern, failed)
 	status := http.StatusOK
 	if failed != nil {
-		status, answer = failed.status(), map[string]string{"error": failed.message}
+		status, answer = c.refusal(failed)
 	}
 	if answer == nil {
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
-	if status == http.StatusTooManyRequests {
-		w.Header().Set("Retry-After", "5")
-	}
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(answer) // fails only if the caller has left
 }

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"context"
 	"time"
 
 	"zerorow/pkg/internal/ingest"
@@ -8,46 +9,62 @@ import (
 )
 
 func (d *DataSource) readingRoutes() []route {
-	return []route{
+	return append([]route{
 		{"POST /readings", toWrite, d.postReadings},
 		{"GET /readings", toRead, d.getReadings},
 		{"DELETE /readings", toDelete, d.deleteReadings},
-	}
+	}, d.agentRoutes()...)
 }
 
 type writeAnswer struct {
 	Stored   int            `json:"stored"`
 	Filtered map[string]int `json:"filtered"`
 	ingest.Report
-	DryRun  bool                   `json:"dryRun,omitempty"`
-	Preview []ingest.SeriesPreview `json:"preview,omitzero"`
+	DryRun bool `json:"dryRun,omitempty"`
+	*ingest.Preview
 }
 
-func (d *DataSource) postReadings(c *call) (any, error) {
+func (d *DataSource) postReadings(c *call) (any, error) { return d.write(c, ingest.Readings) }
+
+// bodyReader is one protocol's way to turn a request into readings.
+type bodyReader func(context.Context, ingest.Request) (*ingest.Body, error)
+
+// write stores the readings of a call. Every protocol ends here.
+func (d *DataSource) write(c *call, read bodyReader) (*writeAnswer, error) {
 	sent, err := c.body()
 	if err != nil {
 		return nil, err
 	}
-	body, err := ingest.Readings(sent, c.request.Header.Get("Content-Type"), c.params, time.Now())
+	view, err := d.engine.Store.View(c.ctx, c.caller.Clearance)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(c.ctx, c.patience) // for any wait for more memory
+	defer cancel()
+	body, err := read(ctx, ingest.Request{Body: sent, ContentType: c.request.Header.Get("Content-Type"), Query: c.params, Now: time.Now(), States: view.StatesOf})
 	if err != nil {
 		return nil, err
 	}
 	incoming := make([]store.Incoming, len(body.Series))
 	for i, s := range body.Series {
-		incoming[i] = store.Incoming(s)
+		incoming[i] = store.Incoming{Name: s.Name, Tags: s.Tags, Unit: s.Unit, Readings: s.Readings}
 	}
 	options := store.WriteOptions{Force: body.Force, DryRun: body.DryRun}
 	if body.Lenient() {
 		options.Skip = func(in store.Incoming, cause error) { body.Skip("datapoint", in.Readings.Len(), cause) }
 	}
 	written, err := d.engine.Store.Write(c.ctx, c.caller, incoming, options)
-	answer := writeAnswer{Stored: written.Stored, Filtered: written.Filtered, Report: body.Report, DryRun: body.DryRun}
-	if body.DryRun {
-		answer.Preview = body.Preview()
-	} else if err == nil {
-		d.meter.stored("readings", written.Stored)
+	if err != nil {
+		return nil, err
 	}
-	return answer, err
+	answer := &writeAnswer{Stored: written.Stored, Filtered: written.Filtered, Report: body.Report, DryRun: body.DryRun}
+	if body.DryRun {
+		answer.Preview = body.Preview(view.StatesOf)
+	} else {
+		d.meter.stored("readings", written.Stored)
+		d.meter.skipped(c.ctx, body.Report)
+	}
+	return answer, nil
 }
 
 func (d *DataSource) deleteReadings(c *call) (any, error) {

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/grafana/grafana-plugin-sdk-go/backend/log"
 	"github.com/grafana/grafana-plugin-sdk-go/backend/tracing"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -12,6 +13,7 @@ import (
 	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/trace"
 
+	"zerorow/pkg/internal/ingest"
 	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/store"
 )
@@ -28,6 +30,7 @@ var (
 	rowsRead       = counter("zerorow_rows_read_total", "Raw rows that queries read.")
 	packsRead      = counter("zerorow_packs_read_total", "Packs and summaries that stood in for rows.")
 	thingsStored   = counter("zerorow_stored_total", "Readings and features written.", "kind")
+	thingsSkipped  = counter("zerorow_skipped_total", "Lines, fields and samples that were left out of writes.", "reason")
 
 	backlogs = &backlogGauge{
 		description: prometheus.NewDesc("zerorow_pack_backlog_days", "Finished days that wait to be packed.", []string{"datasource"}, nil),
@@ -45,6 +48,16 @@ type meter struct{ uid string }
 
 func (m meter) stored(kind string, count int) {
 	thingsStored.WithLabelValues(m.uid, kind).Add(float64(count))
+}
+
+// skipped counts what a write left out, and logs its first fault. Agents do not read the answer to a write that passed.
+func (m meter) skipped(ctx context.Context, write ingest.Report) {
+	for reason, count := range write.Skipped {
+		thingsSkipped.WithLabelValues(m.uid, reason).Add(float64(count))
+	}
+	if write.FirstSkipped != "" {
+		log.DefaultLogger.FromContext(ctx).Warn("Part of a write was skipped", "skipped", write.Skipped, "first", write.FirstSkipped)
+	}
 }
 
 // measurement is a query or resource request under way.

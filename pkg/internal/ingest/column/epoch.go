@@ -96,5 +96,5 @@ func (e epoch) unknownUnit(text string) error {
 	if days := e.scaled(0); 20_000 < days && days < 80_000 {
 		return fmt.Errorf("%.40q may be a spreadsheet's serial date; if so, add precision=days", text)
 	}
-	return fmt.Errorf("%.40q is not between 1980 and 2262 in any epoch unit; add precision=s, ms, us or ns", text)
+	return fmt.Errorf("%.40q is not between 1980 and 2262 in any epoch unit; add precision=s, ms, us or ns, or give its spelling with timeFormat", text)
 }

@@ -21,6 +21,9 @@ const (
 func KindOf(cell string) Kind {
 	cell = strings.TrimSpace(cell)
 	s, isStamp := scanStamp(cell)
+	if !isStamp && strings.Contains(cell, ":") { // the end of 15:00-16:00 is too large for an offset
+		s, isStamp = scanStamp(withoutSpanEnd(cell))
+	}
 	kind := scanNumber(cell).kind
 	if e, ok := scanEpoch(cell); ok {
 		if _, unit := e.millis(""); unit != "" {

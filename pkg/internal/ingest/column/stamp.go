@@ -29,8 +29,15 @@ type dateField struct {
 	digits int // 0 for the name of a month
 }
 
-// scanStamp reports whether text is a whole date, a time of day, or both.
-func scanStamp(text string) (s stamp, ok bool) {
+// scanStamp reports whether text is a whole date, a time of day, or both, or a period of them.
+func scanStamp(text string) (stamp, bool) {
+	if start, isPeriod := scanPeriod(text); isPeriod {
+		return start, true
+	}
+	return scanMoment(text)
+}
+
+func scanMoment(text string) (s stamp, ok bool) {
 	if hasISOStart(text) {
 		s.fields, s.count, s.separator = [3]dateField{{atoi(text[:4]), 4}, {atoi(text[5:7]), 2}, {atoi(text[8:10]), 2}}, 3, '-'
 		text = text[len(isoStart)-1:]

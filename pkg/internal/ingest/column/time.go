@@ -34,6 +34,7 @@ type TimeFormat struct {
 	Zone      *time.Location // of times without an offset; nil is UTC
 	DateOrder string         // one of DateOrders
 	Precision string         // one of Precisions
+	Pattern   *Pattern       // if the sender states one, and then nothing is guessed
 	// StatedOrder is the date order that a header claims. It counts only where the dates cannot tell.
 	StatedOrder string
 	// Now, in milliseconds, rules out readings of a date that would put it in the future.
@@ -52,10 +53,13 @@ type TimeFormat struct {
 	Unfinished int
 }
 
-// Times reads a column, which it may go through twice. The times are nanoseconds,
+// Times reads a column, which it may go through several times. The times are nanoseconds,
 // cut to whole milliseconds. An error is an *Error.
 func Times(cells iter.Seq[Cell], format *TimeFormat) ([]int64, error) {
-	if format.DateOrder == "" {
+	if format.Pattern == nil && !format.Mixed && holdsClockSpans(cells) {
+		cells = starts(cells)
+	}
+	if format.DateOrder == "" && format.Pattern == nil {
 		var err error
 		if format.DateOrder, err = settleOrder(cells, format); err != nil {
 			return nil, err
@@ -124,6 +128,9 @@ type timeReader struct {
 
 // read returns milliseconds, which are a wall time if local is true.
 func (r *timeReader) read(text string) (ms int64, local bool, err error) {
+	if r.Pattern != nil {
+		return r.Pattern.read(text)
+	}
 	e, isNumber := scanEpoch(text)
 	if isNumber && r.Precision == serialDays {
 		return e.serial(), true, r.agree(text, serialDays, 0)
@@ -144,13 +151,13 @@ func (r *timeReader) read(text string) (ms int64, local bool, err error) {
 	case isNumber && (!ok || !exists || !likelyYear(s)):
 		return 0, false, e.unknownUnit(text)
 	case !ok:
-		return 0, false, fmt.Errorf("%.40q is not a time; write it as 2025-01-31T23:30:00Z, for example", text)
+		return 0, false, fmt.Errorf("%.40q is not a time; write it as 2025-01-31T23:30:00Z, or give its spelling with timeFormat", text)
 	case s.count == 0:
 		return 0, false, fmt.Errorf("%.40q has no date; if another column holds it, name both with time=…&time=…", text)
 	case !exists && s.shape() == unordered:
 		return 0, false, fmt.Errorf("%.40q is not a date in the column's order, dateOrder=%s", text, r.DateOrder)
 	case !exists:
-		return 0, false, fmt.Errorf("%.40q is not a day of the calendar", text)
+		return 0, false, fmt.Errorf("%.40q is not a day of the calendar; if it is spelled in another way, add timeFormat", text)
 	case s.zoneName != "" && r.Zone == nil:
 		return 0, false, fmt.Errorf("%s in %.40q does not tell the offset; add timezone, such as timezone=Europe/Vienna", s.zoneName, text)
 	}
@@ -170,22 +177,15 @@ func (r *timeReader) isDateAndHour(text string) bool {
 	return ok && exists && likelyYear(s) && ms < r.Now+dayMillis && int64(atoi(text))*1000 > r.Now+dayMillis
 }
 
-// checkOffset refuses what only looks like a column of times with offsets.
+// checkOffset refuses to take some times for UTC beside others that have an offset.
 func (r *timeReader) checkOffset(text string, s *stamp) error {
 	above := r.above
 	r.above = *s
-	switch {
-	case r.Mixed || above.count == 0:
-	case s.hasOffset != above.hasOffset && r.Zone == nil:
+	if !r.Mixed && above.count > 0 && s.hasOffset != above.hasOffset && r.Zone == nil {
 		return fmt.Errorf("of %.40q and the time above it, only one has an offset; add timezone for those without", text)
-	case s.offset != above.offset && s.isSpan() && above.isSpan():
-		return fmt.Errorf("%.40q seems to be a span of time; keep only its start or its end", text)
 	}
 	return nil
 }
-
-// isSpan reports whether s may be 10:00-11:00, and not ten o'clock in Samoa.
-func (s *stamp) isSpan() bool { return s.clock < -s.offset && -s.offset <= s.clock+3*time.Hour }
 
 // likelyYear tells 20250131 from a number that only happens to have eight digits.
 func likelyYear(s stamp) bool { return 1900 <= s.fields[0].value && s.fields[0].value < 2100 }

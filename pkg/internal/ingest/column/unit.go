@@ -2,6 +2,7 @@ package column
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -28,12 +29,26 @@ func followsNumber(rest string) bool {
 var headerParts = regexp.MustCompile(`[^\s,()\[\]]+`)
 
 // UnitIn returns the unit that follows the name in a header such as
-// "Temp (°C)" or "Power, kW", or nothing.
-func UnitIn(header string) string {
-	for i, part := range headerParts.FindAllString(header, -1) {
+// "Temp (°C)" or "Power, kW", or stands in one of the cells below it; or nothing.
+func UnitIn(header string, below ...string) string {
+	for i, part := range headerParts.FindAllString(header+" "+strings.Join(below, " "), -1) {
 		if i > 0 && IsUnit(part) {
 			return part
 		}
 	}
+	// "Temp 2 m" is not in metres.
+	if metresInHeader.MatchString(header) || slices.ContainsFunc(below, func(cell string) bool { return strings.Trim(cell, "[]() ") == "m" }) {
+		return "m"
+	}
 	return ""
+}
+
+var metresInHeader = regexp.MustCompile(`(\(m\)|\[m\]|, ?m)$`)
+
+// GrafanaUnit returns the unit that Grafana shows as a file's. Its own m is minutes.
+func GrafanaUnit(unit string) string {
+	if unit == "m" {
+		return "lengthm"
+	}
+	return unit
 }

@@ -52,6 +52,9 @@ type Match struct {
 	Wildcard bool
 }
 
+// longestKey is more than a name may have. Keys are cut to it, since each is copied for every member below it.
+const longestKey = 1025
+
 var keyEscaper = strings.NewReplacer(`\`, `\\`, ".", `\.`, "*", `\*`)
 
 // walk yields what the steps lead to from m, and reports whether to go on.
@@ -72,6 +75,7 @@ func walk(m Match, steps []step, yield func(Match) bool) (more bool) {
 		if !steps[0].wildcard && key != steps[0].key {
 			return true
 		}
+		key = key[:min(len(key), longestKey)]
 		member := Match{key, m.Path + "." + keyEscaper.Replace(key), value, m.Wildcard || steps[0].wildcard}
 		if m.Wildcard {
 			member.Name = m.Name + "." + key

@@ -1,6 +1,8 @@
 package sheet
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 
 	"zerorow/pkg/internal/ingest/column"
@@ -33,10 +35,22 @@ func (t *Table) NumberFormat(c *Column, given column.Mark) (column.NumberFormat,
 	case t.delimiter == ',' && t.shownMarks() == 0 && strings.Contains(numbers.Doubt, "."):
 		// Where points group thousands, commas are decimal marks, and do not part cells.
 		format.Decimal = column.Point
+	case t.delimiter == ';' && t.shownMarks() == 0 && strings.Contains(numbers.Doubt, ",") && t.hasDottedDates():
+		// Where semicolons part cells and dates have points, commas do not group thousands.
+		format.Decimal = column.Comma
 	default:
 		return format, t.errDoubt(c)
 	}
 	return format, nil
+}
+
+var dottedDate = regexp.MustCompile(`^\s*\d\d?\.\d\d?\.\d\d`)
+
+func (t *Table) hasDottedDates() bool {
+	return slices.ContainsFunc(t.Columns, func(c Column) bool {
+		cursor := c.Cursor()
+		return !c.Names && dottedDate.MatchString(cursor.Next())
+	})
 }
 
 func (t *Table) shownMarks() column.Mark {

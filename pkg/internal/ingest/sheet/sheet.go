@@ -54,7 +54,9 @@ func (r Row) Width() int {
 type Sheet struct {
 	Delimiter rune
 	Head      []Row // the first rows that are not blank
-	text      []byte
+	// MayBeFooter, if set, picks the rows that Table leaves out if no other row follows them.
+	MayBeFooter func(Row) bool
+	text        []byte
 }
 
 // Open looks at the start of text, which is UTF-8 without NULs. A zero delimiter is worked out.

@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -18,13 +19,17 @@ const (
 	maxCells = 40_000_000
 )
 
+const maxFooter = 50 // rows
+
 // Table is the rows below a header.
 type Table struct {
 	Columns []Column
 	Lines   []int32 // of each row
+	Footer  int     // rows that were left out at the end
 
 	delimiter rune
-	marks     *column.Mark // that its columns show, once needed
+	headers   map[string]int // how many columns have each
+	marks     *column.Mark   // that its columns show, once needed
 }
 
 // Column is one column of a Table.
@@ -85,20 +90,14 @@ func (s *Sheet) Table(header Row, first int, skip func(Row) bool) (*Table, error
 		return nil, fault.TooLarge.Errorf("the file has %d columns, and the limit is %d", width, maxColumns)
 	}
 	lineEnds := bytes.Count(s.text, []byte("\n"))
-	table, columns := &Table{delimiter: s.Delimiter}, s.newColumns(width)
+	table, columns := &Table{delimiter: s.Delimiter, headers: map[string]int{}}, s.newColumns(width)
 	fewestAbove, last := width, width // cells in a row
-	for row, err := range s.rows() {
+	add := func(row Row) error {
 		switch {
-		case row.Line < first && err == nil:
-			continue
-		case err != nil:
-			return nil, err
-		case row.repeats(header) || skip(row):
-			continue
 		case len(row.Cells) > width && row.Width() > width:
-			return nil, s.errTooWide(row, width)
+			return s.errTooWide(row, width)
 		case len(table.Lines) == maxRows || (len(table.Lines)+1)*width > maxCells:
-			return nil, fault.TooLarge.Errorf("the file has over %d rows or %d cells; send it in parts", maxRows, maxCells)
+			return fault.TooLarge.Errorf("the file has over %d rows or %d cells; send it in parts", maxRows, maxCells)
 		}
 		table.Lines, fewestAbove, last = append(table.Lines, int32(row.Line)), min(fewestAbove, last), len(row.Cells)
 		for i := range columns {
@@ -107,12 +106,34 @@ func (s *Sheet) Table(header Row, first int, skip func(Row) bool) (*Table, error
 			}
 			columns[i].WriteByte(0)
 		}
+		return nil
 	}
+	var footer []Row
+	for row, err := range s.rows() {
+		switch {
+		case err != nil:
+			return nil, err
+		case row.Line < first || row.repeats(header) || skip(row):
+			continue
+		case s.MayBeFooter != nil && len(table.Lines) > 0 && len(footer) < maxFooter && s.MayBeFooter(row):
+			footer = append(footer, Row{row.Line, slices.Clone(row.Cells[:min(row.Width(), width+1)])})
+			continue
+		}
+		for _, above := range footer {
+			err = cmp.Or(err, add(above))
+		}
+		if err := cmp.Or(err, add(row)); err != nil {
+			return nil, err
+		}
+		footer = nil
+	}
+	table.Footer = len(footer)
 	if rows := len(table.Lines); rows > 1 && last < fewestAbove && int(table.Lines[rows-1]) > lineEnds {
 		return nil, fault.Invalid.Errorf("line %d is shorter than all others and has no line end, so the file seems cut off; remove the line, or end it", table.Lines[rows-1])
 	}
 	for i := range columns {
 		table.Columns = append(table.Columns, Column{Number: i + 1, Header: oneLine(header.Cell(i)), cells: columns[i].String()})
+		table.headers[table.Columns[i].Header]++
 	}
 	return table, nil
 }
@@ -185,8 +206,7 @@ func (t *Table) headed(matches func(header string) bool) (found []*Column) {
 
 // Name returns what Find takes to give c again.
 func (t *Table) Name(c *Column) string {
-	twin := slices.ContainsFunc(t.Columns, func(other Column) bool { return other.Header == c.Header && other.Number != c.Number })
-	if c.Header != "" && !twin {
+	if c.Header != "" && t.headers[c.Header] == 1 {
 		return c.Header
 	}
 	return strconv.Itoa(c.Number)

@@ -1,0 +1,176 @@
+package ingest
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/ingest/column"
+	"zerorow/pkg/internal/ingest/sheet"
+)
+
+var (
+	unitHeader      = regexp.MustCompile(`(?i)^(units?|uom|unit_of_measurement|einheit|eenheid|unité|unidad)$`)
+	valueHeader     = regexp.MustCompile(`(?i)^_?value$`)
+	rowNumberHeader = regexp.MustCompile(`(?i)^(#|no\.|nr\.?|n°|row|line|index|idx|record|seq|entry_id|unnamed: 0)$`)
+	// genericHeader says nothing of whose readings a column holds.
+	genericHeader = regexp.MustCompile(`(?i)^(_?value|state|reading|wert|waarde|valeur|valor)$`)
+	// serialHeader says that a column holds an id, whatever of.
+	serialHeader = regexp.MustCompile(`(?i:(^|[ _.-])(id|nr\.?|serial|ean|mpan|stn|station)$|\pL[ _.-](no\.?|number)$|nummer$)|\p{Ll}I[dD]$`)
+)
+
+func (l *layout) findValues() error {
+	headedValue := l.headed(valueHeader)
+	if l.series != nil && headedValue != nil {
+		l.values = headedValue
+		return nil
+	}
+	// A column with some text among its numbers is taken, so that the text is reported.
+	values := l.unused(func(c *sheet.Column) bool {
+		n := c.Numbers()
+		return slices.Contains(headedValue, c) || n.Count+n.Booleans >= max(n.Texts, 1) && !l.isEpoch(c) && !zoneHeader.MatchString(c.Header) ||
+			l.holdsStates(c, c.Header)
+	})
+	readings := slices.DeleteFunc(slices.Clone(values), func(c *sheet.Column) bool { return l.numbersRows(c) || l.holdsID(c) })
+	if len(readings) == 0 {
+		readings = l.unused(func(c *sheet.Column) bool { return l.holdsStates(c, "") })
+	}
+	if len(readings) > 0 {
+		values = readings
+	}
+	if rest := l.unused(anyColumn); values == nil && len(rest) == 1 {
+		values = rest
+	}
+	if l.values = values; values == nil {
+		return fault.Invalid.Errorf("no column holds numbers; name one with value to learn which cell is at fault, or the delimiter with delimiter")
+	}
+	return nil
+}
+
+// holdsStates reports whether a column has a state of the datapoint that it would fill, if it added name to each row's.
+func (l *layout) holdsStates(c *sheet.Column, name string) bool {
+	if n := c.Numbers(); n.Texts+n.Booleans == 0 {
+		return false
+	}
+	names, owner, known := cursorsOf(l.series), "", l.statesOf(name)
+	for _, cell := range c.Cells() {
+		if next := nextName(names); next != owner {
+			owner, known = next, l.statesOf(joinName(next, name))
+		}
+		if found := known.code(cell) >= 0; found || known == nil && l.series == nil {
+			return found
+		}
+	}
+	return false
+}
+
+// numbersRows reports whether a column only counts the rows. Readings too can
+// be 1, 2, 3, so it takes a header that says so, or a place before the time.
+func (l *layout) numbersRows(c *sheet.Column) bool {
+	named := rowNumberHeader.MatchString(c.Header) || c.Number == 1 && (c.Header == "" || strings.EqualFold(c.Header, "no"))
+	if !named && c.Number > 1 {
+		return false
+	}
+	previous := 0
+	for row, cell := range c.Cells() {
+		n, err := strconv.Atoi(strings.TrimSpace(cell))
+		switch {
+		case err != nil && rowNumberHeader.MatchString(c.Header) && c.Number == 1: // 1,000
+		case err != nil, row > 0 && n != previous+1 && !(named && c.Header != "" && c.Number == 1):
+			return false
+		case row == 0 && !named && !strings.EqualFold(c.Header, "id") && (n > 1 || len(l.Lines) < 3):
+			return false
+		}
+		previous = n
+	}
+	return true
+}
+
+// holdsID reports whether a column holds one whole number that is a station's or
+// a meter's id. Readings too can stand still, so it takes a header that says so,
+// or several rows and a place before the time.
+func (l *layout) holdsID(c *sheet.Column) bool {
+	suggested := len(l.Lines) > 1 && (c.Number < l.time[0].Number && l.time[0].Number < len(l.Columns) || seriesHeader.MatchString(c.Header))
+	if !suggested && !serialHeader.MatchString(c.Header) {
+		return false
+	}
+	id := constantIn(c)
+	return id != "" && strings.Trim(id, "0123456789") == ""
+}
+
+// constantIn returns the text that every cell of a column has, or nothing.
+func constantIn(c *sheet.Column) string {
+	text := strings.TrimSpace(firstCell(c))
+	for _, cell := range c.Cells() {
+		if strings.TrimSpace(cell) != text {
+			return ""
+		}
+	}
+	return text
+}
+
+// findSensor names a file's datapoint by the sensor that all its rows name, if its header does not name it.
+// Otherwise the files of all sensors would fill one datapoint, called state or value.
+func (l *layout) findSensor() {
+	if l.hours != nil || len(l.values) == 1 && genericHeader.MatchString(l.values[0].Header) {
+		l.series = l.unused(func(c *sheet.Column) bool { return seriesHeader.MatchString(c.Header) && constantIn(c) != "" })
+	}
+	for _, c := range l.series {
+		c.Names = true
+	}
+}
+
+// unitsOf returns the column that gives the unit of a value column, or nil.
+func (l *layout) unitsOf(c *sheet.Column) *sheet.Column {
+	switch {
+	case len(l.units) == 0:
+		return nil
+	case len(l.units) == 1 && (len(l.values) == 1 || l.hours != nil):
+		return l.units[0]
+	case len(l.units) == 1:
+		return nil
+	}
+	// Several columns of units each stand on the same side of their values.
+	beside := c.Number - 1
+	if before := l.units[0].Number - 2; before >= 0 && (l.kinds[before].IsNumber() || l.kinds[before] == column.Empty) {
+		beside = c.Number + 1
+	}
+	if at := slices.IndexFunc(l.units, func(units *sheet.Column) bool { return units.Number == beside }); at >= 0 {
+		return l.units[at]
+	}
+	return nil
+}
+
+// datapointNames returns what each value column adds to a datapoint's name.
+func (l *layout) datapointNames(p *params) ([]string, error) {
+	names, seen := make([]string, len(l.values)), map[string]*sheet.Column{}
+	switch {
+	case (len(l.values) == 1 || l.hours != nil) && (l.series != nil || p.datapoint != ""):
+		return names, nil
+	case l.hours != nil:
+		return slices.Repeat([]string{"value"}, len(names)), nil
+	}
+	for i, c := range l.values {
+		names[i] = c.Header
+		if c.Header == "" && p.prefix == "" && l.series == nil {
+			return nil, fault.Invalid.Errorf("%s has no header to name its datapoint; %s", c, l.namingAdvice())
+		} else if c.Header == "" {
+			names[i] = strconv.Itoa(c.Number)
+		}
+		if twin := seen[names[i]]; twin != nil {
+			return nil, fault.Invalid.Errorf("%s and %s have the same header; rename one, or choose one with value=%d", twin, c, twin.Number)
+		}
+		seen[names[i]] = c
+	}
+	return names, nil
+}
+
+func (l *layout) namingAdvice() string {
+	if len(l.values) > 1 {
+		return fmt.Sprintf("add prefix to name each column by its number, or choose one with value=%d&datapoint=…", l.values[0].Number)
+	}
+	return "add datapoint, or series for a column that holds the names"
+}
