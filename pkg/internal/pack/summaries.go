@@ -8,7 +8,7 @@ import (
 
 const (
 	// Raise it whenever a Summary's fields or their meanings change. Stored blobs are then rebuilt from the rows.
-	summariesFormat = 1
+	summariesFormat = 2
 	maxHours        = 24
 )
 
@@ -20,11 +20,17 @@ func EncodeSummaries(header Header, hours []series.Summary) []byte {
 		e.int(s.Count)
 		e.int(s.NonZero)
 		e.millis(int64(s.LongestGap))
-		for _, p := range [...]series.Point{s.First, s.Last, s.Lowest, s.Highest} {
+		e.millis(int64(s.ShortestGap))
+		if s.Falls {
+			e.int(1)
+		} else {
+			e.int(0)
+		}
+		for _, p := range [...]series.Point{s.First, s.Last, s.Lowest, s.Highest, s.Rise} {
 			e.millis(p.Time - header.Span.From)
 			e.float(p.Value)
 		}
-		for _, value := range [...]float64{s.Sum, s.Mean, s.Squares, s.Area, s.Increase} {
+		for _, value := range [...]float64{s.Sum, s.Mean, s.Squares, s.Area} {
 			e.float(value)
 		}
 	}
@@ -38,9 +44,10 @@ func (d *Decoder) Summaries(blob []byte) (header Header, hours []series.Summary,
 	d.hours = d.hours[:0]
 	for range d.count(maxHours) {
 		d.hours = append(d.hours, series.Summary{
-			Count: d.int(), NonZero: d.int(), LongestGap: time.Duration(d.millis()),
-			First: point(), Last: point(), Lowest: point(), Highest: point(),
-			Sum: d.float(), Mean: d.float(), Squares: d.float(), Area: d.float(), Increase: d.float(),
+			Count: d.int(), NonZero: d.int(),
+			LongestGap: time.Duration(d.millis()), ShortestGap: time.Duration(d.millis()), Falls: d.int() != 0,
+			First: point(), Last: point(), Lowest: point(), Highest: point(), Rise: point(),
+			Sum: d.float(), Mean: d.float(), Squares: d.float(), Area: d.float(),
 		})
 	}
 	return header, d.hours, d.complete()

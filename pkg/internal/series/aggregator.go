@@ -4,54 +4,32 @@ import (
 	"slices"
 	"time"
 
-	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/meter"
 )
-
-// MaxRanked is the most readings in one window of an exact percentile.
-const MaxRanked = 4_000_000
-
-// Plan says how to aggregate a series.
-type Plan struct {
-	Grid       Grid
-	Aggregates []Aggregate
-	Fill       Fill
-	Hold       Hold
-	Gate       *Gate // nil lets everything pass
-}
-
-// Hold says for how long a reading stays a series' value.
-type Hold struct {
-	Max time.Duration // or Forever
-	Now int64         // nothing holds past it
-}
-
-// Until returns the time at which a reading taken at t stops holding.
-func (h Hold) Until(t int64) int64 {
-	if h.Max == Forever {
-		return h.Now
-	}
-	return min(Shift(t, h.Max), h.Now)
-}
-
-func (p Plan) has(trait traits) bool {
-	return slices.ContainsFunc(p.Aggregates, func(a Aggregate) bool { return a.traits&trait != 0 })
-}
-
-// LooksBack reports whether the reading before the range matters.
-func (p Plan) LooksBack() bool { return p.has(looksBack) || p.Fill.mode == fillPrevious }
 
 // Aggregator is a Sink that aggregates one series as it streams past.
 //
 // It cuts the stream into runs at every UTC hour, window start and gate edge,
 // and at now. A run lies wholly on one side of each, so it joins its window as a unit.
 type Aggregator struct {
+	// Reserve, if set, is asked before more memory is taken for a window's values.
+	Reserve func(bytes int) error
+	// Unsummarised is the times for which summaries are refused: what Missed
+	// returned in an earlier try.
+	Unsummarised []meter.Span
+
 	plan    Plan
-	ranked  bool
+	needs   traits
+	tallies bool     // whether any aggregate is not of steps
+	plain   bool     // whether counts, sums and extremes are all that they need
+	steps   *stepper // nil if none is
 	columns [][]float64
 
 	run       Summary
 	runEnd    int64
 	runUnheld time.Duration
+	runPasses bool
+	hourEnd   int64 // of the last reading, if plain
 
 	window    int
 	tally     tally
@@ -59,32 +37,52 @@ type Aggregator struct {
 	heldUntil int64 // holds are in the tally up to here
 }
 
-// NewAggregator starts a series. Before is its last reading before the range, if known.
+// NewAggregator starts a series. Before is its last reading before the range, or
+// nil if there is none or Add will get it.
 func NewAggregator(plan Plan, before *Point) *Aggregator {
 	a := &Aggregator{
-		plan: plan, ranked: plan.has(ranked), columns: make([][]float64, len(plan.Aggregates)),
-		runEnd: MinTime, previous: Point{MinTime, Null()}, heldUntil: plan.Grid.Range.From,
+		plan: plan, needs: plan.needs(), columns: make([][]float64, len(plan.Aggregates)),
+		runEnd: MinTime, hourEnd: MinTime, previous: Point{MinTime, Null()}, heldUntil: plan.Grid.Range.From,
+	}
+	a.plain = a.needs&(moments|holds) == 0 && plan.Fill.mode != fillPrevious
+	if a.needs&steps != 0 {
+		a.steps = newStepper(&a.plan)
+	}
+	for i, aggregate := range plan.Aggregates {
+		if aggregate.traits&steps == 0 {
+			a.columns[i], a.tallies = make([]float64, len(plan.Grid.Starts)), true
+		}
 	}
 	if before != nil {
-		a.previous = *before
-	}
-	for i := range a.columns {
-		a.columns[i] = make([]float64, len(plan.Grid.Starts))
+		a.addNeighbours(Batch{[]int64{before.Time}, []float64{before.Value}})
 	}
 	return a
 }
 
-// Add implements Sink. Nulls, and readings outside the grid, are ignored.
+// Add implements Sink. Nulls are ignored. Readings outside the grid are
+// neighbours: their values are held into it, and their steps reach into it.
 func (a *Aggregator) Add(b Batch) error {
+	a.addNeighbours(b)
+	if !a.tallies {
+		return nil
+	}
 	for b = b.Within(a.plan.Grid.Range); b.Len() > 0; {
 		if t := b.Times[0]; t >= a.runEnd {
 			a.endRun()
 			a.advance(t)
-			a.runEnd = min(Floor(t, time.Hour)+int64(time.Hour), a.plan.Grid.end(a.window), a.nextEdge(t))
+			a.runEnd, a.runPasses = min(a.plan.Grid.end(a.window), a.nextEdge(t)), a.plan.Gate.Passes(t)
+			if !a.plain {
+				a.runEnd = min(a.runEnd, endOfHour(t))
+			}
 		}
-		n := b.Search(a.runEnd)
-		a.runUnheld += a.run.extend(b.Slice(0, n), a.plan.Hold.Max)
-		if a.ranked && a.plan.Gate.Passes(b.Times[0]) {
+		n := countBefore(b.Times, a.runEnd)
+		switch {
+		case !a.plain:
+			a.runUnheld += a.run.extend(b.Slice(0, n), a.needs&^steps, a.plan.Hold.Max)
+		case a.runPasses:
+			a.addPlain(b.Slice(0, n))
+		}
+		if a.needs&ranked != 0 && a.runPasses {
 			if err := a.keep(b.Values[:n]); err != nil {
 				return err
 			}
@@ -94,15 +92,67 @@ func (a *Aggregator) Add(b Batch) error {
 	return nil
 }
 
+// addPlain adds readings straight to the window, which spares sparse ones a run
+// for each hour. It still adds up hour by hour, for the same bits as summaries.
+func (a *Aggregator) addPlain(b Batch) {
+	a.tally.extendCounts(b)
+	total, hour, end := a.tally.Sum, a.run.Sum, a.hourEnd
+	times := b.Times[:len(b.Values)]
+	for i, value := range b.Values {
+		if times[i] >= end {
+			total, hour, end = total+hour, 0, endOfHour(times[i])
+		}
+		if !IsNull(value) {
+			hour += value
+		}
+	}
+	a.tally.Sum, a.run.Sum, a.hourEnd = total, hour, end
+}
+
+func endOfHour(t int64) int64 { return Floor(t, time.Hour) + int64(time.Hour) }
+
+// countBefore is Batch.Search for an answer that is near the start.
+func countBefore(times []int64, t int64) int {
+	const stride = 16
+	n := 0
+	for n+stride < len(times) && times[n+stride] < t {
+		n += stride
+	}
+	for n < len(times) && times[n] < t {
+		n++
+	}
+	return n
+}
+
+// addNeighbours does the part of Add for which readings outside the grid count too.
+func (a *Aggregator) addNeighbours(b Batch) {
+	if a.steps != nil {
+		a.steps.add(b)
+	}
+	for i := range countBefore(b.Times, a.plan.Grid.Range.From) {
+		if !IsNull(b.Values[i]) {
+			a.previous = b.At(i)
+		}
+	}
+}
+
 func (a *Aggregator) keep(values []float64) error {
-	if len(a.tally.values)+len(values) > MaxRanked {
-		return fault.Invalid.Errorf("an exact median or percentile takes at most %d readings a window: choose a shorter window", MaxRanked)
+	kept := a.tally.values
+	if needed := len(kept) + len(values); needed > cap(kept) {
+		size := max(needed, 2*cap(kept))
+		if a.Reserve != nil {
+			if err := a.Reserve(8 * (size - cap(kept))); err != nil {
+				return err
+			}
+		}
+		kept = append(make([]float64, 0, size), kept...)
 	}
 	for _, value := range values {
 		if !IsNull(value) {
-			a.tally.values = append(a.tally.values, value)
+			kept = append(kept, value)
 		}
 	}
+	a.tally.values = kept
 	return nil
 }
 
@@ -118,41 +168,59 @@ func (a *Aggregator) nextEdge(t int64) int64 {
 // Summarisable implements SummarySink.
 func (a *Aggregator) Summarisable(r Range) bool {
 	grid := a.plan.Grid
-	return !a.ranked && r.Intersect(grid.Range) == r &&
+	return a.needs&ranked == 0 && r.Intersect(grid.Range) == r &&
+		!slices.ContainsFunc(a.Unsummarised, func(s meter.Span) bool { return s.From < r.To && r.From <= s.To }) &&
 		onTheHour(r, func(t int64) int64 { return min(grid.end(grid.Index(t)), a.nextEdge(t)) })
 }
 
-// Accepts implements SummarySink. A stored Area assumes that no hold ran out.
+// Accepts implements SummarySink.
 func (a *Aggregator) Accepts(hours []Summary) bool {
-	return !slices.ContainsFunc(a.plan.Aggregates, func(a Aggregate) bool { return a.Name == twa }) ||
-		!slices.ContainsFunc(hours, func(s Summary) bool { return s.LongestGap > a.plan.Hold.Max })
+	// A stored Area assumes that no hold ran out.
+	if a.needs&holds != 0 && slices.ContainsFunc(hours, func(s Summary) bool { return s.LongestGap > a.plan.Hold.Max }) {
+		return false
+	}
+	return a.steps == nil || a.steps.accepts(hours)
 }
 
 // AddSummary implements SummarySink.
 func (a *Aggregator) AddSummary(s *Summary) {
-	a.endRun()
-	a.advance(s.First.Time)
-	a.join(s, 0)
+	if a.steps != nil {
+		a.steps.addSummary(s)
+	}
+	if a.tallies {
+		a.endRun()
+		a.advance(s.First.Time)
+		a.join(s, 0)
+	}
+}
+
+// Missed returns the times that came as summaries, but whose readings a meter's
+// later fault turned out to need. If there are any, the series must be aggregated
+// again, with these as Unsummarised.
+func (a *Aggregator) Missed() []meter.Span {
+	if a.needs&judged == 0 {
+		return nil
+	}
+	return a.steps.judge.Missed()
 }
 
 func (a *Aggregator) endRun() {
-	if a.run.Count > 0 {
+	if a.plain {
+		a.tally.Sum, a.run.Sum = a.tally.Sum+a.run.Sum, 0
+	} else if a.run.Count > 0 {
 		a.join(&a.run, a.runUnheld)
+		a.run, a.runUnheld = Summary{}, 0
 	}
-	a.run, a.runUnheld = Summary{}, 0
 }
 
 // join adds a run to the current window.
 func (a *Aggregator) join(run *Summary, unheld time.Duration) {
-	t, gate := &a.tally, a.plan.Gate
+	t := &a.tally
 	a.hold(run.First.Time)
-	if !IsNull(a.previous.Value) && gate.spans(a.previous.Time, run.First.Time) {
-		t.addSteps(a.previous, run.First, step(a.previous.Value, run.First.Value))
-	}
-	if gate.Passes(run.First.Time) {
+	t.covered = true
+	if a.plan.Gate.Passes(run.First.Time) {
 		t.absorb(run)
-		t.addSteps(run.First, run.Last, run.Increase)
-		if run.First.Time < a.plan.Hold.Now {
+		if a.needs&holds != 0 && run.First.Time < a.plan.Hold.Now {
 			t.area += run.Area
 			t.heldSeconds += (time.Duration(run.Last.Time-run.First.Time) - unheld).Seconds()
 		}
@@ -160,25 +228,17 @@ func (a *Aggregator) join(run *Summary, unheld time.Duration) {
 	a.previous, a.heldUntil = run.Last, run.Last.Time
 }
 
-// addSteps counts the steps from one reading to a later one. Delta is taken
-// between the ends of an unbroken run of steps, so that no rounding adds up.
-func (t *tally) addSteps(from, to Point, increase float64) {
-	if !t.steps || from.Value != t.deltaTo {
-		t.delta += t.deltaTo - t.deltaFrom
-		t.deltaFrom = from.Value
-	}
-	t.steps, t.deltaTo = true, to.Value
-	t.increase += increase
-	t.stepSeconds += Seconds(from.Time, to.Time)
-}
-
 // hold lets the previous reading hold up to until, within the current window.
 func (a *Aggregator) hold(until int64) {
+	if a.needs&holds == 0 && a.plan.Fill.mode != fillPrevious {
+		return
+	}
 	held := Range{a.heldUntil, min(until, a.plan.Hold.Until(a.previous.Time))}
 	a.heldUntil = until
 	if IsNull(a.previous.Value) || held.Empty() {
 		return
 	}
+	a.tally.covered = true
 	if seconds := a.plan.Gate.secondsOpen(held); seconds > 0 {
 		a.tally.area += a.previous.Value * seconds
 		a.tally.heldSeconds += seconds
@@ -188,22 +248,50 @@ func (a *Aggregator) hold(until int64) {
 
 // advance finishes the windows that end at or before t.
 func (a *Aggregator) advance(t int64) {
-	for grid := a.plan.Grid; a.window < len(grid.Starts) && grid.end(a.window) <= t; a.window++ {
+	for grid := &a.plan.Grid; a.window < len(grid.Starts) && grid.end(a.window) <= t; a.window++ {
 		a.hold(grid.end(a.window))
 		slices.Sort(a.tally.values)
 		for i, aggregate := range a.plan.Aggregates {
-			a.columns[i][a.window] = aggregate.of(&a.tally, a.plan.Fill)
+			if aggregate.Name == starts {
+				a.tally.starts = a.openings(grid.Window(a.window))
+			}
+			if a.columns[i] != nil {
+				a.columns[i][a.window] = aggregate.of(&a.tally, a.plan.Fill)
+			}
 		}
 		a.tally = tally{values: a.tally.values[:0]}
 	}
+}
+
+// openings counts how often the gate opens in r.
+func (a *Aggregator) openings(r Range) int {
+	open := a.plan.Gate.Open(r)
+	if len(open) > 0 && open[0].From < r.From {
+		return len(open) - 1
+	}
+	return len(open)
 }
 
 // Finish returns, for each aggregate, a filled value for every window.
 func (a *Aggregator) Finish() [][]float64 {
 	a.endRun()
 	a.advance(a.plan.Grid.Range.To)
-	for _, column := range a.columns {
-		a.plan.Fill.apply(a.plan.Grid.Starts, column)
+	if a.steps != nil {
+		a.steps.finish()
+	}
+	for i, aggregate := range a.plan.Aggregates {
+		if a.columns[i] == nil {
+			a.columns[i] = slices.Clone(a.steps.column(aggregate))
+		}
+		a.plan.Fill.apply(a.plan.Grid.Starts, a.columns[i])
 	}
 	return a.columns
+}
+
+// Assumptions returns what was assumed within the grid, after Finish.
+func (a *Aggregator) Assumptions() Assumptions {
+	if a.steps == nil {
+		return Assumptions{}
+	}
+	return a.steps.assumed
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/series/seriestest"
 )
@@ -54,27 +55,23 @@ func planOf(grid series.Grid, fill string, maxHold time.Duration, now int64, agg
 	return plan
 }
 
-func start(plan series.Plan, readings series.Batch) *series.Aggregator {
-	if n := readings.Search(plan.Grid.Range.From); n > 0 {
-		return series.NewAggregator(plan, new(readings.At(n-1)))
-	}
-	return series.NewAggregator(plan, nil)
+func gridOf(size string, span series.Range, zone *time.Location, edges calendar.Edges) series.Grid {
+	windows := calendar.Windows{Zone: zone, Edges: edges}
+	windows.Size, _ = calendar.ParseSize(size) // none for "range"
+	return windows.Grid(span)
 }
 
 // question draws a series, its windows and a while condition.
 func question(random *rand.Rand) (series.Batch, seriestest.Reference, *series.Gate) {
 	readings := walk(random)
-	var window series.Window
-	if size := pick(random, "range", "25m", "1h", "6h", "1d"); size != "range" {
-		window = must(series.ParseWindow(size))
-	}
+	size := pick(random, "range", "25m", "1h", "6h", "1d")
 	from := pick(random, 0, 24*60, random.IntN(2000))
 	span := series.Range{From: minute(from), To: minute(from + 1 + random.IntN(3500))}
 	zone := must(time.LoadLocation(pick(random, "UTC", "Europe/Berlin", "Asia/Kathmandu")))
 	reference := seriestest.Reference{
-		Readings: pointsOf(readings), Grid: window.Grid(span, zone, pick(random, series.Clip, series.Whole, series.Drop)),
+		Readings: pointsOf(readings), Grid: gridOf(size, span, zone, pick(random, calendar.Clip, calendar.Whole, calendar.Drop)),
 		Fill: pick(random, seriestest.Fills...), MaxHold: pick(random, 0, 0, 10*time.Minute, 3*time.Hour),
-		Now: minute(pick(random, 100_000, 100_000, random.IntN(4000))),
+		Now: minute(pick(random, 100_000, 100_000, random.IntN(4000))), Stepwise: random.IntN(4) == 0,
 	}
 	if random.IntN(3) > 0 {
 		return readings, reference, nil
@@ -95,9 +92,13 @@ func TestAggregatesAgreeWithThePlainReference(t *testing.T) {
 	for seed := range uint64(400) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		readings, reference, gate := question(random)
-		plan := planOf(reference.Grid, reference.Fill, reference.MaxHold, reference.Now, seriestest.Aggregates...)
-		plan.Gate = gate
-		aggregator := start(plan, readings)
+		names := seriestest.Aggregates
+		if seed%2 == 0 { // an aggregate alone may take a shorter way
+			names = []string{pick(random, names...), "mean"}
+		}
+		plan := planOf(reference.Grid, reference.Fill, reference.MaxHold, reference.Now, names...)
+		plan.Gate, plan.Stepwise = gate, reference.Stepwise
+		aggregator := series.NewAggregator(plan, nil)
 		for rest := readings; rest.Len() > 0; {
 			n := 1 + random.IntN(min(rest.Len(), 50))
 			if err := aggregator.Add(rest.Slice(0, n)); err != nil {
@@ -106,7 +107,7 @@ func TestAggregatesAgreeWithThePlainReference(t *testing.T) {
 			rest = rest.Slice(n, rest.Len())
 		}
 		for i, got := range aggregator.Finish() {
-			name := seriestest.Aggregates[i]
+			name := names[i]
 			if want := reference.Column(name); !slices.EqualFunc(got, want, seriestest.Close) {
 				t.Fatalf("seed %d, %s, fill %s:\ngot  %v\nwant %v", seed, name, reference.Fill, got, want)
 			}
@@ -121,8 +122,8 @@ func TestSummariesGiveTheSameBitsAsReadings(t *testing.T) {
 		readings, reference, gate := question(random)
 		name := pick(random, seriestest.Aggregates...)
 		plan := planOf(reference.Grid, reference.Fill, reference.MaxHold, reference.Now, name)
-		plan.Gate = gate
-		plain, mixed := start(plan, readings), start(plan, readings)
+		plan.Gate, plan.Stepwise = gate, reference.Stepwise
+		plain, mixed := series.NewAggregator(plan, nil), series.NewAggregator(plan, nil)
 		_ = plain.Add(readings)
 		for _, summary := range series.Summarise(nil, readings) {
 			hour := series.Range{From: series.Floor(summary.First.Time, time.Hour)}
@@ -133,6 +134,9 @@ func TestSummariesGiveTheSameBitsAsReadings(t *testing.T) {
 			} else {
 				_ = mixed.Add(readings.Within(hour))
 			}
+		}
+		if len(mixed.Missed()) > 0 {
+			continue // package aggregate tests the second try
 		}
 		got, want := mixed.Finish()[0], plain.Finish()[0]
 		if !slices.EqualFunc(got, want, func(a, b float64) bool { return cmp.Compare(a, b) == 0 }) {
@@ -155,9 +159,14 @@ func TestWorkedExamples(t *testing.T) {
 		{"a value held from before", "twa", "null", []float64{-9000, 4, 90, 8}, "4 6 8"},
 		{"a line through a gap", "twa", "linear", []float64{0, 10, 120, 30}, "10 20 30"},
 		{"a meter that restarts", "increase", "null", []float64{0, 100, 10, 110, 20, 3, 30, 8}, "18 NaN NaN"},
-		{"a meter that jitters", "increase", "0", []float64{0, 100, 10, 99, 70, 104}, "-1 5 0"},
-		{"a step in the later window", "delta", "null", []float64{-5, 1, 30, 3, 150, 10}, "2 NaN 7"},
-		{"per second of the steps", "rate", "null", []float64{0, 0, 30, 900, 150, 8100}, "0.5 NaN 1"},
+		{"a meter that jitters", "increase", "0", []float64{0, 100, 10, 99, 80, 104}, "3 1 0"},
+		{"a reading on the boundary", "increase", "null", []float64{0, 1000, 60, 1500, 120, 1800, 180, 1900}, "500 300 100"},
+		{"steps split over time", "delta", "null", []float64{-30, 1, 30, 3, 150, -5}, "-1 -4 -2"},
+		{"per second of the steps", "rate", "null", []float64{0, 0, 30, 900, 150, 8100}, "0.75 1 1"},
+		{"kWh from kW", "integral", "null", []float64{30, 4, 90, 8}, "2 6 8"},
+		{"nothing held", "duration", "none", []float64{90, 8}, "0 1800 3600"},
+		{"the first of equals", "timeOfMax", "previous", []float64{0, 1, 1, 5, 2, 5}, "1.74320646e+12 NaN NaN"},
+		{"around north", "direction", "null", []float64{0, 355, 1, 5, 2, 15, 60, 350, 61, 10, 120, 90, 121, 270}, "5 0 NaN"},
 		{"a tie", "majority", "previous", []float64{0, 1, 10, 0, 130, 0}, "1 0 0"},
 		{"any zero", "min", "1", []float64{0, 1, 10, 0, 130, 1}, "0 1 1"},
 		{"nulls do not count", "mean", "null", []float64{0, 5, 1, null, 2, 7, 70, null}, "6 NaN NaN"},
@@ -170,8 +179,8 @@ func TestWorkedExamples(t *testing.T) {
 		for pair := range slices.Chunk(example.readings, 2) {
 			readings.Append(minute(int(pair[0])), pair[1])
 		}
-		grid := series.Every(time.Hour).Grid(series.Range{From: minute(0), To: minute(180)}, time.UTC, series.Clip)
-		aggregator := start(planOf(grid, example.fill, 0, series.MaxTime, example.aggregate), readings)
+		grid := gridOf("1h", series.Range{From: minute(0), To: minute(180)}, time.UTC, calendar.Clip)
+		aggregator := series.NewAggregator(planOf(grid, example.fill, 0, series.MaxTime, example.aggregate), nil)
 		_ = aggregator.Add(readings)
 		if got := strings.Trim(fmt.Sprint(aggregator.Finish()[0]), "[]"); got != example.want {
 			t.Errorf("%s: %s is %s, want %s", example.name, example.aggregate, got, example.want)
@@ -179,14 +188,36 @@ func TestWorkedExamples(t *testing.T) {
 	}
 }
 
-func TestPercentilesRefuseTooManyReadings(t *testing.T) {
-	grid := series.Window{}.Grid(series.Range{From: minute(0), To: minute(60)}, time.UTC, series.Clip)
-	aggregator := series.NewAggregator(planOf(grid, "null", 0, series.MaxTime, "median"), nil)
-	half := series.Batch{Times: slices.Repeat([]int64{minute(1)}, series.MaxRanked/2+1), Values: make([]float64, series.MaxRanked/2+1)}
-	if err := aggregator.Add(half); err != nil {
-		t.Fatal(err)
+func TestUnits(t *testing.T) {
+	for _, example := range [][3]string{
+		{"mean", "kwatt", "kwatt"}, {"increase", "kwatth", "kwatth"}, {"count", "kwatt", ""},
+		{"integral", "kwatt", "kwatth"}, {"integral", "m³/h", "m³"}, {"integral", "celsius", ""},
+		{"duration", "celsius", "s"}, {"timeOfMax", "kwatt", "dateTimeAsIso"},
+	} {
+		if got := must(series.ParseAggregate(example[0])).Unit(example[1]); got != example[2] {
+			t.Errorf("%q gives %q", example, got)
+		}
 	}
-	if err := aggregator.Add(half); err == nil || !strings.Contains(err.Error(), "shorter window") {
-		t.Errorf("got %v, want a refusal", err)
+}
+
+func BenchmarkAggregator(b *testing.B) {
+	for _, work := range []struct {
+		aggregate, window string
+		spacing           time.Duration
+	}{{"mean", "50m", 30 * time.Second}, {"mean", "1d", time.Hour}, {"twa", "50m", 30 * time.Second}, {"increase", "1d", 30 * time.Second}} {
+		b.Run(fmt.Sprintf("%s of %s in %s", work.aggregate, work.spacing, work.window), func(b *testing.B) {
+			var readings series.Batch
+			for i := range 100_000 {
+				readings.Append(origin+int64(i)*int64(work.spacing), float64(i))
+			}
+			grid := gridOf(work.window, series.Range{From: origin, To: readings.Times[readings.Len()-1]}, time.UTC, calendar.Clip)
+			plan := planOf(grid, "null", 0, series.MaxTime, work.aggregate)
+			for b.Loop() {
+				aggregator := series.NewAggregator(plan, nil)
+				_ = aggregator.Add(readings)
+				aggregator.Finish()
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*readings.Len()), "ns/reading")
+		})
 	}
 }

@@ -14,7 +14,7 @@ type Bag struct {
 }
 
 // NeedsOrder reports whether a follows a series from reading to reading, which a Bag cannot.
-func (a Aggregate) NeedsOrder() bool { return a.traits&looksBack != 0 }
+func (a Aggregate) NeedsOrder() bool { return a.traits&(holds|steps) != 0 || a.Name == starts }
 
 // Ranked reports whether a needs a Bag to keep its values.
 func (a Aggregate) Ranked() bool { return a.traits&ranked != 0 }
@@ -27,6 +27,11 @@ func (b *Bag) Add(p Point, keep bool) {
 		order := func(a, b Point) int { return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Value, b.Value)) }
 		b.summary.First = slices.MinFunc([]Point{before.First, p}, order)
 		b.summary.Last = slices.MaxFunc([]Point{before.Last, p}, order)
+		for _, extreme := range []*Point{&b.summary.Lowest, &b.summary.Highest} {
+			if p.Value == extreme.Value {
+				extreme.Time = min(extreme.Time, p.Time)
+			}
+		}
 	}
 	if math.Abs(before.Sum) >= math.Abs(p.Value) {
 		b.lost += (before.Sum - b.summary.Sum) + p.Value

@@ -2,11 +2,12 @@ package series
 
 import (
 	"math"
+	"slices"
 	"time"
 )
 
 // Summary describes a run of readings within one UTC hour, well enough for every
-// aggregate but percentiles. Readings are always aggregated by way of such runs,
+// aggregate but percentiles and direction. Readings are always aggregated by way of such runs,
 // so a stored Summary gives the same bits as the readings that it was made from.
 type Summary struct {
 	Count, NonZero               int64
@@ -14,60 +15,140 @@ type Summary struct {
 	Sum, Mean                    float64
 	Squares                      float64 // of the distances from Mean
 	Area                         float64 // value times seconds held, from First to Last
-	Increase                     float64 // the steps from First to Last
-	LongestGap                   time.Duration
+	LongestGap, ShortestGap      time.Duration
+	Rise                         Point // the largest from one reading to the next, at the later one
+	Falls                        bool  // whether a reading is lower than the one before
 }
 
 // Forever is a hold without a limit.
 const Forever = time.Duration(math.MaxInt64)
 
-// Summarise continues hours, which has a Summary for each UTC hour with readings.
+// Summarise continues hours, which has a Summary for each UTC hour with a reading that is not null.
 func Summarise(hours []Summary, b Batch) []Summary {
 	for b.Len() > 0 {
+		if IsNull(b.Values[0]) {
+			b = b.Slice(1, b.Len())
+			continue
+		}
 		hour := Floor(b.Times[0], time.Hour)
 		if len(hours) == 0 || hours[len(hours)-1].First.Time < hour {
 			hours = append(hours, Summary{})
 		}
 		n := b.Search(hour + int64(time.Hour))
-		hours[len(hours)-1].extend(b.Slice(0, n), Forever)
+		hours[len(hours)-1].extend(b.Slice(0, n), moments|holds|steps, Forever)
 		b = b.Slice(n, b.Len())
 	}
 	return hours
 }
 
-// extend adds later readings, each of which holds for at most maxHold. It
-// returns for how much of the added time nothing was held.
-func (s *Summary) extend(b Batch, maxHold time.Duration) (unheld time.Duration) {
+// extend adds later readings, each of which holds for at most maxHold. Beyond
+// counts, sum and extremes, it computes only what needs asks for. It returns for
+// how much of the added time nothing was held.
+func (s *Summary) extend(b Batch, needs traits, maxHold time.Duration) (unheld time.Duration) {
+	for b.Len() > 0 && IsNull(b.Values[0]) {
+		b = b.Slice(1, b.Len())
+	}
+	if b.Len() == 0 {
+		return 0
+	}
+	if needs&moments != 0 {
+		s.extendMoments(b.Values)
+	}
+	for _, value := range b.Values {
+		if !IsNull(value) {
+			s.Sum += value
+		}
+	}
+	if s.Count == 0 {
+		s.Rise.Time = b.Times[0]
+		s.extendCounts(b.Slice(0, 1))
+		b = b.Slice(1, b.Len())
+	}
+	if needs&(holds|steps) != 0 {
+		unheld = s.extendSteps(b, maxHold)
+	}
+	s.extendCounts(b)
+	return unheld
+}
+
+// extendCounts adds readings to the counts, ends and extremes. Every reading of
+// every query passes through it, so it works on local variables.
+func (s *Summary) extendCounts(b Batch) {
+	if s.Count == 0 {
+		first := slices.IndexFunc(b.Values, func(value float64) bool { return !IsNull(value) })
+		if first < 0 {
+			return
+		}
+		p := b.At(first)
+		s.First, s.Lowest, s.Highest = p, p, p
+	}
+	lowest, highest := s.Lowest.Value, s.Highest.Value
+	var nulls, zeros int64
+	lowestAt, highestAt := -1, -1
+	for i, value := range b.Values {
+		if IsNull(value) {
+			nulls++
+			continue
+		}
+		if value == 0 {
+			zeros++
+		}
+		if value < lowest {
+			lowest, lowestAt = value, i
+		}
+		if value > highest {
+			highest, highestAt = value, i
+		}
+	}
+	added := int64(b.Len()) - nulls
+	if added == 0 {
+		return
+	}
+	last := b.Len() - 1
+	for IsNull(b.Values[last]) {
+		last--
+	}
+	s.Count, s.NonZero, s.Last = s.Count+added, s.NonZero+added-zeros, b.At(last)
+	if lowestAt >= 0 {
+		s.Lowest = b.At(lowestAt)
+	}
+	if highestAt >= 0 {
+		s.Highest = b.At(highestAt)
+	}
+}
+
+func (s *Summary) extendMoments(values []float64) {
+	n, mean, squares := float64(s.Count), s.Mean, s.Squares
+	for _, value := range values {
+		if !IsNull(value) {
+			n++
+			distance := value - mean
+			mean += distance * (1 / n) // so the division need not wait for the last mean
+			squares += distance * (value - mean)
+		}
+	}
+	s.Mean, s.Squares = mean, squares
+}
+
+func (s *Summary) extendSteps(b Batch, maxHold time.Duration) (unheld time.Duration) {
+	last, first := s.Last, s.Count == 1
 	for i, value := range b.Values {
 		if IsNull(value) {
 			continue
 		}
-		p := Point{b.Times[i], value}
-		if s.Count == 0 {
-			s.First, s.Lowest, s.Highest = p, p, p
-		} else {
-			gap := time.Duration(p.Time - s.Last.Time)
-			held := min(gap, maxHold)
-			unheld += gap - held
-			s.LongestGap = max(s.LongestGap, gap)
-			s.Area += s.Last.Value * (float64(held) / 1e9)
-			s.Increase += step(s.Last.Value, value)
+		gap := time.Duration(b.Times[i] - last.Time)
+		held := min(gap, maxHold)
+		unheld += gap - held
+		s.Area += last.Value * (float64(held) / 1e9)
+		s.LongestGap = max(s.LongestGap, gap)
+		if first || gap < s.ShortestGap {
+			s.ShortestGap, first = gap, false
 		}
-		s.Last = p
-		s.Count++
-		if value != 0 {
-			s.NonZero++
+		if rise := value - last.Value; rise > s.Rise.Value {
+			s.Rise = Point{b.Times[i], rise}
 		}
-		if value < s.Lowest.Value {
-			s.Lowest = p
-		}
-		if value > s.Highest.Value {
-			s.Highest = p
-		}
-		s.Sum += value
-		distance := value - s.Mean
-		s.Mean += distance * (1 / float64(s.Count)) // so the division need not wait for the last mean
-		s.Squares += distance * (value - s.Mean)
+		s.Falls = s.Falls || value < last.Value
+		last = b.At(i)
 	}
 	return unheld
 }
@@ -93,15 +174,6 @@ func (s *Summary) absorb(later *Summary) {
 	if later.Highest.Value > s.Highest.Value {
 		s.Highest = later.Highest
 	}
-}
-
-// step is how far a counter advanced. A small drop is jitter, and the next rise
-// makes up for it; a drop of more than a tenth is a restart from zero.
-func step(from, to float64) float64 {
-	if to < from && from-to > math.Abs(from)/10 {
-		return to
-	}
-	return to - from
 }
 
 // onTheHour reports whether every cut inside r, as next finds them, is on a UTC hour.

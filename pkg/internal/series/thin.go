@@ -35,7 +35,7 @@ func (t *Thinner) Add(b Batch) error {
 	for b.Len() > 0 {
 		t.enter(b.Times[0])
 		n := max(1, b.Search(Shift(t.start, t.interval)))
-		t.current.extend(b.Slice(0, n), Forever)
+		t.current.extend(b.Slice(0, n), 0, Forever)
 		if t.current.Count == 0 && t.gap == nil {
 			t.gap = new(b.At(0))
 		}

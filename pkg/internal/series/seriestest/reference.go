@@ -4,8 +4,10 @@ package seriestest
 
 import (
 	"math"
+	"math/cmplx"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"zerorow/pkg/internal/series"
@@ -14,7 +16,7 @@ import (
 // Aggregates names every aggregate, with a few of the percentiles.
 var Aggregates = []string{
 	"mean", "min", "max", "sum", "count", "first", "last", "stddev", "twa", "delta", "increase", "rate", "majority",
-	"median", "p0", "p90", "p100",
+	"integral", "duration", "starts", "timeOfMin", "timeOfMax", "direction", "median", "p0", "p90", "p100",
 }
 
 // Fills names every fill, with one of the numbers.
@@ -28,18 +30,24 @@ type Reference struct {
 	MaxHold  time.Duration // 0 for no limit
 	Now      int64
 	Open     []series.Range // when the while condition passes; nil for always
+	Stepwise bool
 }
 
 // Column returns an aggregate's value in each window.
 func (r Reference) Column(aggregate string) []float64 {
 	starts := r.Grid.Starts
 	column := make([]float64, len(starts))
+	steps := r.steps(aggregate)
 	for i, start := range starts {
 		span := series.Range{From: start, To: series.MaxTime}
 		if i+1 < len(starts) {
 			span.To = starts[i+1]
 		}
-		column[i] = r.window(span.Intersect(r.Grid.Range)).value(aggregate, r.Fill)
+		if span = span.Intersect(r.Grid.Range); ofSteps(aggregate) {
+			column[i] = r.share(steps, span, aggregate == "rate")
+		} else {
+			column[i] = r.window(span).value(aggregate, r.Fill)
+		}
 	}
 	return filled(starts, column, r.Fill)
 }
@@ -50,18 +58,27 @@ func Close(a, b float64) bool {
 }
 
 type window struct {
-	values                       []float64
-	area, heldSeconds, held      float64
-	steps                        int
-	delta, increase, stepSeconds float64
+	values                  []float64
+	area, heldSeconds, held float64
+	times                   []int64
+	covered                 bool
+	starts                  float64
+}
+
+func (r Reference) openings() []series.Range {
+	if r.Open == nil {
+		return []series.Range{series.Always}
+	}
+	return r.Open
 }
 
 func (r Reference) window(span series.Range) window {
-	openings := r.Open
-	if openings == nil {
-		openings = []series.Range{series.Always}
-	}
 	var w window
+	for _, open := range r.Open {
+		if span.Contains(open.From) {
+			w.starts++
+		}
+	}
 	for i, p := range r.Readings {
 		hold := series.Range{From: p.Time, To: r.Now}
 		if i+1 < len(r.Readings) {
@@ -70,30 +87,18 @@ func (r Reference) window(span series.Range) window {
 		if r.MaxHold > 0 {
 			hold.To = min(hold.To, p.Time+int64(r.MaxHold))
 		}
-		for _, open := range openings {
+		w.covered = w.covered || span.Contains(p.Time) || !hold.Intersect(span).Empty()
+		for _, open := range r.openings() {
 			if held := hold.Intersect(span).Intersect(open); !held.Empty() {
 				seconds := float64(held.To-held.From) / 1e9
 				w.area, w.heldSeconds, w.held = w.area+p.Value*seconds, w.heldSeconds+seconds, p.Value
 			}
 			if span.Contains(p.Time) && open.Contains(p.Time) {
-				w.values = append(w.values, p.Value)
-			}
-			if i > 0 && span.Contains(p.Time) && open.Contains(r.Readings[i-1].Time) && p.Time <= open.To {
-				w.step(r.Readings[i-1], p)
+				w.values, w.times = append(w.values, p.Value), append(w.times, p.Time)
 			}
 		}
 	}
 	return w
-}
-
-func (w *window) step(from, to series.Point) {
-	w.steps++
-	w.delta += to.Value - from.Value
-	w.stepSeconds += float64(to.Time-from.Time) / 1e9
-	if from.Value-to.Value > math.Abs(from.Value)/10 {
-		from.Value = 0
-	}
-	w.increase += to.Value - from.Value
 }
 
 func (w window) value(aggregate, fill string) float64 {
@@ -103,9 +108,18 @@ func (w window) value(aggregate, fill string) float64 {
 		if !empty || fill != "none" {
 			return float64(len(w.values))
 		}
-	case "delta", "increase", "rate":
-		if !empty || w.steps > 0 {
-			return map[string]float64{"delta": w.delta, "increase": w.increase, "rate": w.increase / w.stepSeconds}[aggregate]
+	case "duration":
+		return w.heldSeconds
+	case "starts":
+		return w.starts
+	case "integral":
+		if w.covered {
+			return w.area / 3600
+		}
+	case "timeOfMin", "timeOfMax":
+		if !empty {
+			extreme := ofValues(strings.ToLower(strings.TrimPrefix(aggregate, "timeOf")), w.values)
+			return float64(time.Unix(0, w.times[slices.Index(w.values, extreme)]).UnixMilli())
 		}
 	case "twa":
 		if w.heldSeconds > 0 && (!empty || fill != "linear") {
@@ -126,9 +140,11 @@ func ofValues(aggregate string, values []float64) float64 {
 		return math.NaN()
 	}
 	var sum, squares, nonZero float64
+	var arrow complex128
 	n := float64(len(values))
 	for _, value := range values {
 		sum += value
+		arrow += cmplx.Rect(1, value*math.Pi/180)
 		if value != 0 {
 			nonZero++
 		}
@@ -140,6 +156,9 @@ func ofValues(aggregate string, values []float64) float64 {
 		"mean": sum / n, "min": slices.Min(values), "max": slices.Max(values), "sum": sum,
 		"first": values[0], "last": values[len(values)-1], "stddev": math.Sqrt(squares / (n - 1)),
 		"majority": math.Round(nonZero / n), "median": percentile(values, 50),
+	}
+	if simple["direction"] = math.Mod(cmplx.Phase(arrow)*180/math.Pi+360, 360); cmplx.Abs(arrow) < 1e-9 {
+		simple["direction"] = math.NaN()
 	}
 	if value, found := simple[aggregate]; found {
 		return value
