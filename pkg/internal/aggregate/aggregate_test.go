@@ -46,8 +46,10 @@ func TestMetersWithFaults(t *testing.T) {
 		{"a restart", none, []float64{100, 110, 3, 8}, "10 3 5", "restarted from zero: from 110 to 3 at 2025-01-01 02:00:00 UTC"},
 		{"a daily counter", none, []float64{0, 10, 25, 30, 0, 0, 0, 8, 24, 31}, "10 15 5 0 0 0 8 16 7", "restarted"},
 		{"rain", none, []float64{0, 0.2, 0.4, 0, 0, 0.2, 0, 0.2, 0.6}, "0.2 0.2 0 0 0.2 0 0.2 0.4", "restarted"},
+		{"a cloudburst", none, []float64{0.6, 0.8, 1, 0, 0.2, 0.4, 4}, "0.2 0.2 0 0.2 0.2 3.6", "restarted"},
 		{"one drop a day", none, []float64{0.2, 0, 0.2}, "0 0.2", "restarted"},
 		{"another meter", none, []float64{50000, 50010, 1200, 1210}, "10 0 10", "another meter, so these steps count nothing: from 50010 to 1200"},
+		{"a zero between two meters", none, []float64{50000, 50010, 0, 1200, 1210}, "10 0 0 10", "from 0 to 1200"},
 		{"a similar meter", none, []float64{50000, 50010, 46000, 46010}, "10 0 10", "another meter"},
 		{"a rollover", series.Counter{Rollover: 100000}, []float64{99980, 99990, 5, 15}, "10 15 10", "rolled over"},
 		{"a false zero is none", series.Counter{Rollover: 100000}, []float64{99970, 99980, 0, 99990}, "10 5 5", "glitches"},
@@ -84,6 +86,17 @@ func TestOneTickOfACoarseMeterIsNotTooFast(t *testing.T) {
 	plan.Counter.MaxRate = 100
 	if got := column(t, sourceOf(every(30*time.Second, 7, 8, 8, 9, 10, 10, 60, 61)), plan); got[0] != 4 {
 		t.Errorf("got %v, want 4", got)
+	}
+}
+
+func TestACoarseMeterThatIsExchangedDuringAnOutage(t *testing.T) {
+	var points []series.Point
+	for minute := range 3 * 24 * 60 {
+		value := []float64{50000, series.Null(), 1200}[minute/(24*60)] + float64(minute/60)
+		points = append(points, series.Point{Time: at(time.Duration(minute) * time.Minute), Value: value})
+	}
+	if got := column(t, sourceOf(points), planOf(0, span(0, 3*day), "increase")); got[0] != 2*23 {
+		t.Errorf("got %v, want the 23 of either day", got)
 	}
 }
 

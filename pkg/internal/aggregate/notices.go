@@ -14,7 +14,7 @@ import (
 )
 
 // notices has the text for each kind of judgement, around a series' name and a
-// list of cases. Those that may leave a total wrong are warnings.
+// list of cases. Those that may leave a total far from right are warnings.
 var notices = [meter.Kinds]struct {
 	text  string
 	warns bool
@@ -23,8 +23,8 @@ var notices = [meter.Kinds]struct {
 	meter.Spike:     {"%s leapt and came back, so these readings were left out as spikes: %s.", false},
 	meter.Restart:   {"%s is taken to have restarted from zero: %s.", false},
 	meter.Rollover:  {"%s is taken to have rolled over: %s.", false},
-	meter.Exchange:  {"%s fell and stayed down, as if it were another meter, so these steps count nothing: %s.", true},
-	meter.TooFast:   {"%s rose faster than its counter.maxRate, so these steps count nothing: %s.", true},
+	meter.Exchange:  {"%s fell and stayed down, as if it were another meter, so these steps count nothing: %s.", false},
+	meter.TooFast:   {"%s rose faster than its counter.maxRate, so these steps count nothing: %s.", false},
 	meter.FromZero:  {"%s leapt from zero to what looks like its whole total, so these steps count nothing: %s.", true},
 	meter.LargeRise: {"%s rose far more than usual, and that was counted: %s. If it cannot count so fast, set counter.maxRate.", true},
 }

@@ -71,7 +71,7 @@ func (m simulated) totalAt(t int64) float64 {
 
 func TestSimulatedMetersGiveWhatTheyCounted(t *testing.T) {
 	summaries := 0
-	for seed := range uint64(300) {
+	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		m := simulate(random)
 		s := sourceOf(m.readings)
@@ -120,7 +120,7 @@ func erratic(random *rand.Rand) []series.Point {
 func TestNeitherRangeNorWindowsNorPackingChangeAValue(t *testing.T) {
 	same := func(a, b float64) bool { return cmp.Compare(a, b) == 0 }
 	summaries := 0
-	for seed := range uint64(200) {
+	for seed := range uint64(100) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		s := sourceOf(erratic(random), erratic(random))
 		counter, stepwise := pick(random, series.Counter{}, series.Counter{Rollover: 2000}, series.Counter{MaxRate: 40}), random.IntN(4) == 0

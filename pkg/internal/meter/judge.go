@@ -16,6 +16,8 @@ type level struct {
 	hiddenTime int64
 }
 
+func (l *level) lasts() bool { return Lasts(l.value, l.readings, l.from, l.to) }
+
 // The levels that Judge needs around the one that it decides.
 const (
 	ahead  = 2 * reach
@@ -93,7 +95,7 @@ func (j *Judge) add(l level) {
 			return
 		}
 		doubtful := j.doubtful(last, &l)
-		if Lasts(last.value, last.readings, last.from, last.to) {
+		if last.lasts() {
 			j.decideUpTo(n)
 			j.forget(n - 1)
 		} else {

@@ -1,10 +1,7 @@
 package meter
 
 import (
-	"math"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 )
 
@@ -13,61 +10,6 @@ const (
 	believable = 10
 	absurd     = 1000
 )
-
-// usual is the size and the length of a meter's steps around some level.
-type usual struct {
-	rise, nanos float64 // nanos is 0 if no step shows it
-}
-
-// over returns the usual rise from a to b: a step's, or more for a longer time.
-func (u usual) over(a, b *level) float64 {
-	if u.nanos == 0 {
-		return u.rise
-	}
-	return u.rise * max(1, length(a.to, b.from)/u.nanos)
-}
-
-// usualAround takes the medians of the steps on either side of the one to level i.
-// Without any, the meter's last digit stands in.
-func (j *Judge) usualAround(i int) usual {
-	rises, lengths := make([]float64, 0, 2*reach), make([]float64, 0, 2*reach)
-	for k := max(1, i-reach); k <= min(i+reach, len(j.levels)-1); k++ {
-		if rise := j.newRise(k); k != i && rise > 0 {
-			rises, lengths = append(rises, rise), append(lengths, length(j.levels[k-1].to, j.levels[k].from))
-		}
-	}
-	if len(rises) == 0 {
-		return usual{rise: min(lastDigit(j.levels[i-1].value), lastDigit(j.levels[i].value))}
-	}
-	return usual{median(rises), median(lengths)}
-}
-
-// newRise is how far level i rose above the nearest of the last few, or 0. So the
-// way back from a glitch does not pass for a usual step, however many there are.
-func (j *Judge) newRise(i int) float64 {
-	l := &j.levels[i]
-	if l.hiddenRise > 0 {
-		return l.hiddenRise
-	}
-	rise := l.value - j.levels[i-1].value
-	for _, earlier := range j.levels[max(0, i-3):i] {
-		if earlier.value <= l.value {
-			rise = min(rise, l.value-earlier.value)
-		}
-	}
-	return max(0, rise)
-}
-
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return values[(len(values)-1)/2]
-}
-
-// lastDigit returns 0.01 for 7.25, and 1 for a whole number.
-func lastDigit(value float64) float64 {
-	_, decimals, _ := strings.Cut(strconv.FormatFloat(value, 'f', -1, 64), ".")
-	return math.Pow10(-len(decimals))
-}
 
 // believes reports whether the meter may have counted amount between a and b.
 func (j *Judge) believes(amount float64, u usual, a, b *level) bool {
@@ -136,15 +78,15 @@ func (j *Judge) dip(i int) bool {
 	return false
 }
 
-// countsUpAgain reports whether every step from level k to level back is
-// believable as a restart, a rollover or a rise.
+// countsUpAgain reports whether the meter restarted or rolled over after level k,
+// and counted up to level back. Once it has begun to, it may do so in bursts.
 func (j *Judge) countsUpAgain(k, back int, u usual) bool {
-	for a := &j.levels[k]; k < back; k++ {
-		b := &j.levels[k+1]
-		if b.value < a.value && j.fall(a, b, u) == Exchange || !j.believes(b.value-a.value, u, a, b) {
+	for i := k + 1; i <= back; i++ {
+		a, b := &j.levels[i-1], &j.levels[i]
+		switch rise := b.value - a.value; {
+		case rise < 0 && j.fall(a, b, u) == Exchange, i == k+2 && !j.believes(rise, u, a, b), rise > absurd*u.over(a, b):
 			return false
 		}
-		a = b
 	}
 	return true
 }
@@ -184,7 +126,7 @@ func (j *Judge) step(i int) Step {
 		kind = j.fall(a, b, u)
 	case j.exceedsRate(rise, length(a.to, b.from)) && !j.believes(rise, u, a, b):
 		kind = TooFast
-	case a.value == 0 && u.nanos > 0 && rise > absurd*u.over(a, b):
+	case j.leapsFromZero(i, u):
 		kind = FromZero
 	default:
 		j.noteLargeRise(i, rise, b.from)
@@ -200,6 +142,16 @@ func (j *Judge) step(i int) Step {
 		s.Unknown = true
 	}
 	return s
+}
+
+// leapsFromZero reports whether level i comes unbelievably from a zero that must have
+// been false, since this level or the one before the zero is a lifetime's total.
+func (j *Judge) leapsFromZero(i int, u usual) bool {
+	a, b := &j.kept, &j.levels[i]
+	if a.value != 0 || u.nanos == 0 || j.believes(b.value, u, a, b) {
+		return false
+	}
+	return max(b.value, j.levels[max(0, i-2)].value) > absurd*u.over(a, b)
 }
 
 // noteLargeRise tells of a rise to level i that is counted though it is not believable.
