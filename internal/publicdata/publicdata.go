@@ -14,7 +14,8 @@ import (
 // Variable names the directory that holds the data sets. The default is shared/data beside the checkout.
 const Variable = "ZEROROW_PUBLIC_DATA"
 
-// Read returns a file such as "readings/nab_ambient_temperature.csv", or skips the test where it is absent.
+// Read returns a file such as "readings/nab_ambient_temperature.csv". It skips the test where
+// there is no public data, and fails it where there is some but not this file.
 func Read(t testing.TB, name string) []byte {
 	t.Helper()
 	dir := os.Getenv(Variable)
@@ -25,10 +26,10 @@ func Read(t testing.TB, name string) []byte {
 		}
 		dir = filepath.Join(root, "..", "shared", "data")
 	}
-	content, err := os.ReadFile(filepath.Join(dir, name))
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skipf("the public data file %s is not in %s; set %s to the directory that has it", name, dir, Variable)
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		t.Skipf("there is no public data in %s; set %s to the directory that has %s", dir, Variable, name)
 	}
+	content, err := os.ReadFile(filepath.Join(dir, name))
 	if err != nil {
 		t.Fatal(err)
 	}
