@@ -14,7 +14,7 @@ import (
 )
 
 // Check fails the test unless the frames of one query are well formed. They may
-// be series, numbers, no data or plain tables.
+// be series, numbers, logs, no data or plain tables.
 func Check(t testing.TB, frames data.Frames) {
 	t.Helper()
 	if err := wellFormed(frames); err != nil {
@@ -38,7 +38,7 @@ var shapes = map[data.FrameType]func(*data.Frame) error{
 }
 
 func typeOf(frame *data.Frame) data.FrameType {
-	if frame.Meta == nil || frame.Meta.Type == data.FrameTypeTable {
+	if frame.Meta == nil || frame.Meta.Type == data.FrameTypeTable || frame.Meta.Type == data.FrameTypeLogLines {
 		return data.FrameTypeUnknown
 	}
 	return frame.Meta.Type
@@ -59,6 +59,8 @@ func wellFormed(frames data.Frames) error {
 			err = errors.New("it has no fields, which means no data, yet there are other frames")
 		case typeOf(frame) != data.FrameTypeUnknown:
 			err = typed(frame, labelSets)
+		case frame.Meta != nil && frame.Meta.Type == data.FrameTypeLogLines && len(frame.Fields) > 0:
+			err = logLines(frame)
 		}
 		if err != nil {
 			return fmt.Errorf("frame %d: %w", i, err)
@@ -98,6 +100,16 @@ func timeSeries(frame *data.Frame) error {
 		before, _ := times.At(row - 1).(time.Time)
 		if at, _ := times.At(row).(time.Time); !at.After(before) {
 			return fmt.Errorf("row %d: %s does not come after %s", row, at, before)
+		}
+	}
+	return nil
+}
+
+// logLines holds a frame to the data plane's contract for logs.
+func logLines(frame *data.Frame) error {
+	for name, want := range map[string]data.FieldType{"timestamp": data.FieldTypeTime, "body": data.FieldTypeString} {
+		if field, _ := frame.FieldByName(name); field == nil || field.Type() != want {
+			return fmt.Errorf("logs need a field %s of type %s, without nulls", name, want.ItemTypeString())
 		}
 	}
 	return nil
