@@ -1,5 +1,5 @@
 # The images of docker-compose.yml: Grafana with the plugin, and the writer of the demo's data.
-ARG GRAFANA_VERSION=12.3.0
+ARG GRAFANA_VERSION=13.1.3
 
 FROM node:22-slim AS frontend
 WORKDIR /src
@@ -19,6 +19,7 @@ RUN go build -trimpath -ldflags="-s -w" -o "/out/plugin/gpx_zerorow_linux_$(go e
 
 FROM debian:stable-slim AS demo
 COPY --from=backend /out/demo /usr/local/bin/demo
+RUN install -d -o nobody /var/lib/demo
 USER nobody
 ENTRYPOINT ["demo"]
 

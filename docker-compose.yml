@@ -25,10 +25,13 @@ services:
       GF_AUTH_ANONYMOUS_ENABLED: "true"
       GF_AUTH_ANONYMOUS_ORG_ROLE: Viewer
       GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_PASSWORD:-admin}
+      # The tiles of Grafana's own default need an API key.
+      GF_GEOMAP_DEFAULT_BASELAYER_CONFIG: '{"type": "osm-standard", "config": {}}'
     ports:
       - 127.0.0.1:3000:3000
     volumes:
       - ./provisioning:/etc/grafana/provisioning:ro
+      - grafana:/var/lib/grafana
     depends_on:
       cassandra:
         condition: service_healthy
@@ -41,13 +44,19 @@ services:
     build:
       context: .
       target: demo
-    command: ["-grafana=http://admin:${GRAFANA_PASSWORD:-admin}@grafana:3000"]
+    # The admin's first password only makes a token, so it may be changed afterwards.
+    command: ["-grafana=http://admin:${GRAFANA_PASSWORD:-admin}@grafana:3000", "-token=/var/lib/demo/token"]
+    volumes:
+      - demo:/var/lib/demo
     environment:
       ZEROROW_CASSANDRA: cassandra:9042
-    restart: on-failure
+    # Grafana locks the admin out after five failed logins.
+    restart: on-failure:3
     depends_on:
       grafana:
         condition: service_healthy
 
 volumes:
   cassandra:
+  grafana:
+  demo:

@@ -24,6 +24,7 @@ var (
 	temporary = flag.Bool("temporary", false, "use a fresh store, and drop it at the end")
 	empty     = flag.Bool("empty", false, "write no data")
 	grafana   = flag.String("grafana", "", "write to this Grafana, as http://user:password@host:port, whose cluster "+localcassandra.Variable+" names")
+	tokenFile = flag.String("token", "zerorow-demo.token", "with -grafana, the file that keeps the token of the demo's service account")
 )
 
 func main() {
@@ -48,7 +49,11 @@ func feedGrafana(ctx context.Context) error {
 	if address == "" {
 		return fmt.Errorf("-grafana needs Cassandra's address in %s", localcassandra.Variable)
 	}
-	return feed(ctx, *grafana, address, "The demo's data is loaded")
+	writerURL, err := withToken(ctx, *grafana, *tokenFile)
+	if err != nil {
+		return err
+	}
+	return feed(ctx, writerURL, address, "The demo's data is loaded")
 }
 
 func preview(ctx context.Context) (err error) {
