@@ -70,7 +70,7 @@ func Test(ctx context.Context) error {
 	return errors.Join(testOn(ctx, address, demo), stop())
 }
 
-// TestSlow runs the suites that need servers of their own: faults, logins and TLS, limits, the release, Cassandra 4.1.
+// TestSlow runs the suites that need servers of their own: faults, logins and TLS, limits, the release, Cassandra 4.1 and 4.0.
 func TestSlow(ctx context.Context) error {
 	if err := errors.Join(needNode(), localcassandra.Install(ctx, localcassandra.Version4, os.Stdout)); err != nil {
 		return err
@@ -78,11 +78,27 @@ func TestSlow(ctx context.Context) error {
 	if err := run(ctx, "go", "test", "-count=1", "-timeout=30m", "-tags=slow", "./dev/production"); err != nil {
 		return err
 	}
-	older, err := localcassandra.Start(ctx, localcassandra.Options{Version: localcassandra.Version4, Heap: "2g", Progress: os.Stdout})
+	if err := testOnRelease(ctx, localcassandra.Version4, []string{"./pkg/..."}); err != nil {
+		return err
+	}
+	return testOnRelease(ctx, localcassandra.Version40, ownTableTests...)
+}
+
+// ownTableTests are the arguments of go test for mapped tables and CQL.
+var ownTableTests = [][]string{
+	{"./pkg/internal/table/..."},
+	{"-run=CQL|Table|Switching", "./pkg/internal/plugin"},
+}
+
+func testOnRelease(ctx context.Context, version string, tests ...[]string) (err error) {
+	cluster, err := localcassandra.Start(ctx, localcassandra.Options{Version: version, Heap: "2g", Progress: os.Stdout})
 	if err != nil {
 		return err
 	}
-	return errors.Join(goTest(ctx, older.Address(), "./pkg/..."), older.Stop())
+	for _, args := range tests {
+		err = errors.Join(err, goTest(ctx, cluster.Address(), args...))
+	}
+	return errors.Join(err, cluster.Stop())
 }
 
 // Lint runs golangci-lint, ESLint and the TypeScript compiler.
@@ -207,11 +223,11 @@ func testOn(ctx context.Context, address, demo string) error {
 }
 
 // goTest points this and all later commands at one cluster, where each package would start its own.
-func goTest(ctx context.Context, address, packages string) error {
+func goTest(ctx context.Context, address string, args ...string) error {
 	if err := os.Setenv(localcassandra.Variable, address); err != nil {
 		return err
 	}
-	return run(ctx, "go", "test", "-count=1", "-timeout=20m", packages)
+	return run(ctx, "go", append([]string{"test", "-count=1", "-timeout=20m"}, args...)...)
 }
 
 // npm runs npm, after installing the packages if the lock file is newer than they are.

@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -98,6 +99,9 @@ func (c *Cluster) start(ctx context.Context, release installation, options Optio
 		settings := nodeSettings(host, options.Hosts[0], cqlPort, gossipPort)
 		settings["initial_token"] = strconv.FormatInt(int64(uint64(i)*(math.MaxUint64/uint64(len(options.Hosts)))), 10)
 		maps.Copy(settings, options.Settings)
+		if options.Version == Version40 {
+			spellAsVersion40(settings)
+		}
 		if err := node.configure(settings, options); err != nil {
 			return err
 		}
@@ -144,6 +148,27 @@ func nodeSettings(host, seed string, cqlPort, gossipPort int) map[string]any {
 	}
 }
 
+// namesIn40 are what Cassandra 4.0 calls the settings that 4.1 renamed. Its durations are milliseconds.
+var namesIn40 = map[string]string{
+	"user_defined_functions_enabled":      "enable_user_defined_functions",
+	"sasi_indexes_enabled":                "enable_sasi_indexes",
+	"user_defined_functions_warn_timeout": "user_defined_function_warn_timeout",
+	"user_defined_functions_fail_timeout": "user_defined_function_fail_timeout",
+}
+
+func spellAsVersion40(settings map[string]any) {
+	for name, value := range maps.Clone(settings) {
+		oldName := namesIn40[name]
+		if duration, err := time.ParseDuration(fmt.Sprint(value)); err == nil && duration > 0 {
+			oldName, value = cmp.Or(oldName, name+"_in_ms"), duration.Milliseconds()
+		}
+		if oldName != "" {
+			delete(settings, name)
+			settings[oldName] = value
+		}
+	}
+}
+
 // freePorts returns different ports that nothing listens on.
 func freePorts(count int) ([]int, error) {
 	var ports []int
@@ -165,6 +190,24 @@ func (c *Cluster) Address() string {
 		addresses = append(addresses, node.Address)
 	}
 	return strings.Join(addresses, ",")
+}
+
+// AwaitRing returns once every node sees all nodes as up.
+func (c *Cluster) AwaitRing(ctx context.Context) error {
+	deadline := time.Now().Add(startTimeout)
+	for _, node := range c.Nodes {
+		for {
+			status, err := node.Nodetool(ctx, "status")
+			if err == nil && strings.Count(status, "\nUN ") == len(c.Nodes) {
+				break
+			}
+			if ctx.Err() != nil || time.Now().After(deadline) {
+				return errors.Join(fmt.Errorf("%s does not see every node:\n%s", node.Address, status), err)
+			}
+			time.Sleep(200 * time.Millisecond)
+		}
+	}
+	return nil
 }
 
 // Stop ends every node, and removes the data unless Options.Dir was given.

@@ -15,8 +15,9 @@ import (
 
 // The releases that the project is tested on.
 const (
-	Version5 = "5.0.9"
-	Version4 = "4.1.10"
+	Version5  = "5.0.9"
+	Version4  = "4.1.10"
+	Version40 = "4.0.18" // for users' own tables only
 )
 
 // CacheDir returns the directory, outside the checkout, for downloads and the demo's data.
