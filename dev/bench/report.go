@@ -9,6 +9,9 @@ import (
 	"zerorow/dev/internal/host"
 )
 
+// noTarget marks a time that is only published.
+const noTarget = 0
+
 // result is one line of the table.
 type result struct {
 	area, work, measured, figure, target string
@@ -38,6 +41,10 @@ func (b *bench) atLeast(work, measured string, ratio, target float64) {
 
 // atMost records a ratio that must not pass target.
 func (b *bench) atMost(work, measured string, ratio, target float64) {
+	if target == noTarget {
+		b.record(result{work: work, measured: measured, figure: times(ratio)})
+		return
+	}
 	b.record(result{work: work, measured: measured, figure: times(ratio), target: fmt.Sprintf("at most %gx", target), met: ratio <= target})
 }
 
@@ -68,8 +75,11 @@ func report(w io.Writer, results []result) error {
 	fmt.Fprintln(table, "Area\tWork\tMeasured\tResult\tTarget\t")
 	missed := 0
 	for _, r := range results {
-		verdict := "ok"
-		if !r.met {
+		verdict := ""
+		switch {
+		case r.met:
+			verdict = "ok"
+		case r.target != "":
 			verdict = "MISSED"
 			missed++
 		}
@@ -79,7 +89,7 @@ func report(w io.Writer, results []result) error {
 		return err
 	}
 	if missed > 0 {
-		return fmt.Errorf("%d of %d targets were missed", missed, len(results))
+		return fmt.Errorf("%d targets were missed", missed)
 	}
 	return nil
 }
