@@ -15,6 +15,7 @@ import (
 const (
 	maxPaths   = 100 // each is a pass over every record
 	maxIgnored = 100
+	maxRecords = 2_000_000 // with a time
 )
 
 // readingPaths reads JSON of any shape, by the paths in time, series and value.
@@ -145,8 +146,8 @@ func (p *readingPaths) startRecord(r *record.Record) (*origin, error) {
 		p.owners[from.owner] = owner
 	}
 	// A time round a list is repeated for each item.
-	if len(p.records) == maxReadings || len(p.owners) > maxSeries || p.times.Len() > 2*MaxUnpacked {
-		return nil, fault.TooLarge.Errorf("the body has too many records; send it in parts")
+	if len(p.records) == maxRecords || len(p.owners) > maxSeries || p.times.Len() > MaxUnpacked {
+		return nil, fault.TooLarge.Errorf("the body has over %d records, %d series or %d MiB of times; send it in parts", maxRecords, maxSeries, MaxUnpacked>>20)
 	}
 	p.records = append(p.records, timedRecord{r.Place, int32(p.times.Len()), owner})
 	return from, nil

@@ -34,9 +34,6 @@ type Packed struct {
 
 // Measure finds a body's size without the memory to unpack it, and refuses one past the limit.
 func Measure(body []byte, contentEncoding string, limit int) (p Packed, err error) {
-	if len(body) > MaxBody {
-		return p, fault.TooLarge.Errorf("the body is over %d MiB; send it in parts, or with gzip and Content-Encoding: gzip", MaxBody>>20)
-	}
 	switch strings.ToLower(strings.TrimSpace(contentEncoding)) {
 	case "", "identity":
 		p = Packed{len(body), func() ([]byte, error) { return body, nil }}

@@ -20,6 +20,7 @@ const (
 
 	maxJSONBody = 16 << 20 // bytes of settings, which take more memory for their size than readings do
 	maxListed   = 100_000
+	maxFields   = 100     // of one item
 	itemMemory  = 1 << 10 // what an item of a list takes, however short it is
 )
 
@@ -46,8 +47,15 @@ func (c *call) bodyUpTo(limit int) ([]byte, error) {
 	if c.request.Body == nil { // as the SDK's adapter leaves an empty one
 		return nil, nil
 	}
-	// One byte past the limit is enough for the refusal.
-	sent := make([]byte, min(c.request.ContentLength, ingest.MaxBody+1))
+	length := c.request.ContentLength
+	switch {
+	case length > ingest.MaxBody:
+		return nil, fault.TooLarge.Errorf("the body is over %d MiB; send it in parts, or with gzip and Content-Encoding: gzip", ingest.MaxBody>>20)
+	case !waitingBytes.TryAcquire(length):
+		return nil, errBusy
+	}
+	defer waitingBytes.Release(length)
+	sent := make([]byte, length)
 	if _, err := io.ReadFull(c.request.Body, sent); err != nil {
 		return nil, err
 	}
@@ -55,18 +63,13 @@ func (c *call) bodyUpTo(limit int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.waitForMemory(len(sent), packed.Size); err != nil {
+	if err := c.waitForMemory(packed.Size); err != nil {
 		return nil, err
 	}
 	return packed.Unpack()
 }
 
-func (c *call) waitForMemory(sent, unpacked int) error {
-	if !waitingBytes.TryAcquire(int64(sent)) {
-		return errBusy
-	}
-	defer waitingBytes.Release(int64(sent))
-
+func (c *call) waitForMemory(unpacked int) error {
 	ctx, cancel := context.WithTimeout(c.ctx, c.patience)
 	defer cancel()
 	if unpacked > importSize {
@@ -93,10 +96,10 @@ func put[In, Out any](c *call, save func([]In) ([]Out, error)) (any, error) {
 	}
 	items := make([]In, 1)
 	isList := bytes.HasPrefix(body, []byte("["))
+	if err := c.admitItems(gjson.ParseBytes(body)); err != nil {
+		return nil, err
+	}
 	if isList {
-		if err := c.admitList(body); err != nil {
-			return nil, err
-		}
 		err = loose.Decode(body, &items)
 	} else {
 		err = loose.Decode(body, &items[0])
@@ -111,11 +114,27 @@ func put[In, Out any](c *call, save func([]In) ([]Out, error)) (any, error) {
 	return saved[0], nil
 }
 
-// admitList counts a list's items before they are decoded, and reserves their memory.
-func (c *call) admitList(body []byte) error {
-	count := int(gjson.GetBytes(body, "#").Int())
-	if count > maxListed {
+// admitItems counts the items of a PUT and their fields before they are decoded, and reserves their memory.
+func (c *call) admitItems(body gjson.Result) error {
+	count, fields := 0, 0
+	take := func(_, item gjson.Result) bool {
+		count, fields = count+1, 0
+		item.ForEach(func(_, _ gjson.Result) bool {
+			fields++
+			return fields <= maxFields
+		})
+		return count <= maxListed && fields <= maxFields
+	}
+	if body.IsArray() {
+		body.ForEach(take)
+	} else {
+		take(gjson.Result{}, body)
+	}
+	switch {
+	case count > maxListed:
 		return fault.TooLarge.Errorf("the list has over %d items; send it in parts", maxListed)
+	case fields > maxFields:
+		return fault.TooLarge.Errorf("item %d has over %d fields", count, maxFields)
 	}
 	ctx, cancel := context.WithTimeout(c.ctx, c.patience)
 	defer cancel()

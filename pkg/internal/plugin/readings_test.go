@@ -122,6 +122,7 @@ func testBodyLimits(t *testing.T, c client) {
 	objects := func(count int) string { return gzipped(t, "["+strings.Repeat("{},", count)+"{}]") }
 	c.send("PUT datapoints", objects(21<<20), "Content-Encoding", "gzip").fails(413, "16 MiB")
 	c.send("PUT zones", objects(maxListed), "Content-Encoding", "gzip").fails(413, "100000 items")
+	c.send("PUT zones", "{"+strings.Repeat(`"a":1,`, maxFields)+`"a":1}`).fails(413, "100 fields")
 	c.wantNoDatapoints("limits/")
 	c.send("POST readings", padded(ingest.MaxBody)).ok()
 	c.wantStored("limits/a", "2025-01-31T00:00:00Z,1")

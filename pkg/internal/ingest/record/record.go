@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"iter"
 	"strings"
+	"unsafe"
 
 	"github.com/tidwall/gjson"
 
@@ -35,6 +36,7 @@ func lineAt(text []byte, offset int) int { return bytes.Count(text[:offset], []b
 
 // Each visits the documents of text, which stand one after another or in lists.
 // If each is a path, it visits the items of the lists that it leads to instead.
+// Their values share the memory of text, which must not change afterwards.
 func Each(text []byte, each string, visit func(*Record) error) (err error) {
 	var r Record
 	take := func(_, value gjson.Result) bool {
@@ -82,7 +84,8 @@ func Each(text []byte, each string, visit func(*Record) error) (err error) {
 // encoding/json checks it, since gjson's check has no limit on nesting.
 func documents(text []byte) iter.Seq2[gjson.Result, error] {
 	return func(yield func(gjson.Result, error) bool) {
-		all, offset, more := string(text), 0, true
+		// gjson reads strings, and a copy would be as large as the body.
+		all, offset, more := unsafe.String(unsafe.SliceData(text), len(text)), 0, true
 		skipSpace := func() { offset = len(all) - len(strings.TrimLeft(all[offset:], " \t\r\n")) }
 		if skipSpace(); offset == len(all) {
 			yield(gjson.Result{}, fault.Invalid.Errorf("the body is empty"))
