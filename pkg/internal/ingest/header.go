@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/ingest/column"
@@ -124,6 +125,9 @@ func (h *head) firstData() int {
 	}
 	if first == len(h.rows) {
 		first = slices.IndexFunc(h.kinds, func(kinds []column.Kind) bool { return len(kinds) > 1 && slices.ContainsFunc(kinds, isFigure) })
+		if first >= 0 && h.namesHours(first) {
+			first++
+		}
 	}
 	if first < 0 {
 		return len(h.rows)
@@ -159,8 +163,8 @@ func (h *head) namesTime(row int) bool {
 }
 
 func (h *head) namesHours(row int) bool {
-	for i, kind := range h.kinds[row][:min(len(h.kinds[row]), len(h.usual))] {
-		if kind == column.TimeOfDay && h.usual[i].IsNumber() {
+	for i, kind := range h.kinds[row] {
+		if below := row + 1; kind == column.TimeOfDay && below < len(h.rows) && column.KindOf(h.rows[below].Cell(i)).IsNumber() {
 			return true
 		}
 	}
@@ -255,7 +259,7 @@ func (h *head) mayBeFooter(row sheet.Row) bool {
 	switch first, time := row.Cell(0), row.Cell(at); {
 	case time != "" && '0' <= time[0] && time[0] <= '9', first == "", time == abortMark, column.KindOf(time).IsTime():
 		return false
-	case at > 0 && !strings.Contains(first, " "): // a name, in a row that was cut off
+	case at > 0 && !strings.Contains(first, " ") && strings.ContainsFunc(first, unicode.IsLetter): // a name, in a row that was cut off
 		return false
 	}
 	return !slices.ContainsFunc(row.Cells, func(cell string) bool { return column.KindOf(cell).IsNumber() })

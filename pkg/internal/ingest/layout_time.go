@@ -73,11 +73,13 @@ func (l *layout) findDate(hasPrecision bool) ([]*sheet.Column, error) {
 		},
 		func(c *sheet.Column) bool { return l.kind(c).IsDate() },
 		l.isEpoch,
-		func(c *sheet.Column) bool { return plainTimeHeader.MatchString(c.Header) },
+		func(c *sheet.Column) bool { return plainTimeHeader.MatchString(c.Header) && !l.completesDate(c) },
 		func(c *sheet.Column) bool {
 			return l.kind(c) == column.EpochNumber && (c.Number == 1 || c.Header == "")
 		},
-		func(c *sheet.Column) bool { return timeWord.MatchString(c.Header) || hasPrecision && c.Number == 1 },
+		func(c *sheet.Column) bool {
+			return (timeWord.MatchString(c.Header) || hasPrecision && c.Number == 1) && !l.completesDate(c)
+		},
 	} {
 		if found := l.unused(holdsTime); len(found) == 1 {
 			return found, nil
@@ -87,6 +89,11 @@ func (l *layout) findDate(hasPrecision bool) ([]*sheet.Column, error) {
 		}
 	}
 	return nil, fault.Invalid.Errorf("no column holds times such as 2025-01-31 23:30; name it with time, by its header or its number, and give any other spelling with timeFormat")
+}
+
+// completesDate reports whether a column holds times of day after another that may hold their dates.
+func (l *layout) completesDate(c *sheet.Column) bool {
+	return l.kind(c) == column.TimeOfDay && c.Number > 1 && timeWord.MatchString(l.Columns[c.Number-2].Header)
 }
 
 // findParts returns a column of numbers for each header, up to the first that is missing.

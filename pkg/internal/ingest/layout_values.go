@@ -20,6 +20,7 @@ var (
 	genericHeader = regexp.MustCompile(`(?i)^(_?value|state|reading|wert|waarde|valeur|valor)$`)
 	// serialHeader says that a column holds an id, whatever of.
 	serialHeader = regexp.MustCompile(`(?i:(^|[ _.-])(id|nr\.?|serial|ean|mpan|stn|station)$|\pL[ _.-](no\.?|number)$|nummer$)|\p{Ll}I[dD]$`)
+	wholeNumber  = regexp.MustCompile(`^\d+([.,]0)?$`)
 )
 
 func (l *layout) findValues() error {
@@ -28,26 +29,28 @@ func (l *layout) findValues() error {
 		l.values = headedValue
 		return nil
 	}
+	free := l.unused(func(c *sheet.Column) bool { return !serialHeader.MatchString(c.Header) || !l.holdsID(c) })
+	only := func(passes func(*sheet.Column) bool) []*sheet.Column {
+		return slices.DeleteFunc(slices.Clone(free), func(c *sheet.Column) bool { return !passes(c) })
+	}
 	// A column with some text among its numbers is taken, so that the text is reported.
-	values := l.unused(func(c *sheet.Column) bool {
+	holdsValues := func(c *sheet.Column) bool {
 		n := c.Numbers()
 		return slices.Contains(headedValue, c) || n.Count+n.Booleans >= max(n.Texts, 1) && !l.isEpoch(c) && !zoneHeader.MatchString(c.Header) ||
 			l.holdsStates(c, c.Header)
-	})
-	readings := slices.DeleteFunc(slices.Clone(values), func(c *sheet.Column) bool { return l.numbersRows(c) || l.holdsID(c) })
-	if len(readings) == 0 {
-		readings = l.unused(func(c *sheet.Column) bool { return l.holdsStates(c, "") })
 	}
-	if len(readings) > 0 {
-		values = readings
+	for _, passes := range []func(*sheet.Column) bool{
+		func(c *sheet.Column) bool { return holdsValues(c) && !l.numbersRows(c) && !l.holdsID(c) },
+		func(c *sheet.Column) bool { return l.holdsStates(c, "") },
+		holdsValues,
+		func(*sheet.Column) bool { return len(free) == 1 },
+	} {
+		if values := only(passes); len(values) > 0 {
+			l.values = values
+			return nil
+		}
 	}
-	if rest := l.unused(anyColumn); values == nil && len(rest) == 1 {
-		values = rest
-	}
-	if l.values = values; values == nil {
-		return fault.Invalid.Errorf("no column holds numbers; name one with value to learn which cell is at fault, or the delimiter with delimiter")
-	}
-	return nil
+	return fault.Invalid.Errorf("no column holds numbers; name one with value to learn which cell is at fault, or the delimiter with delimiter")
 }
 
 // holdsStates reports whether a column has a state of the datapoint that it would fill, if it added name to each row's.
@@ -97,8 +100,7 @@ func (l *layout) holdsID(c *sheet.Column) bool {
 	if !suggested && !serialHeader.MatchString(c.Header) {
 		return false
 	}
-	id := constantIn(c)
-	return id != "" && strings.Trim(id, "0123456789") == ""
+	return wholeNumber.MatchString(constantIn(c))
 }
 
 // constantIn returns the text that every cell of a column has, or nothing.

@@ -135,6 +135,12 @@ func (r *timeReader) read(text string) (ms int64, local bool, err error) {
 	if isNumber && r.Precision == serialDays {
 		return e.serial(), true, r.agree(text, serialDays, 0)
 	}
+	if day, clock, found := strings.Cut(text, " "); found && len(day) == len("45670") && countDigits(day) == len(day) {
+		if e, _ = scanEpoch(day); r.Precision != serialDays {
+			return 0, false, e.unknownUnit(day)
+		}
+		text = time.UnixMilli(e.serial()).UTC().Format(time.DateOnly) + " " + clock
+	}
 	if isNumber && r.isDateAndHour(text) {
 		text += "00"
 	} else if isNumber {
