@@ -29,28 +29,32 @@ func bulkReading(i int) (time.Time, float64) {
 
 // bodyFormat is one way to send readings.
 type bodyFormat struct {
-	name, contentType, header string
-	readings                  int // in a line
-	line                      func(body []byte, t time.Time, value float64) []byte
+	name, contentType, header, query string
+	readings                         int // in a line
+	line                             func(body []byte, t time.Time, value float64) []byte
 }
 
 var bodyFormats = []bodyFormat{
-	{"CSV", "text/csv", "time,value\n", 1, func(body []byte, t time.Time, value float64) []byte {
+	{"CSV", "text/csv", "time,value\n", "", 1, func(body []byte, t time.Time, value float64) []byte {
 		return fmt.Appendf(body, "%s,%v\n", t.Format(time.RFC3339), value)
 	}},
-	{"CSV with three values a row", "text/csv", "time,a,b,c\n", 3, func(body []byte, t time.Time, value float64) []byte {
+	{"CSV with three values a row", "text/csv", "time,a,b,c\n", "", 3, func(body []byte, t time.Time, value float64) []byte {
 		return fmt.Appendf(body, "%s,%.1f,40.5,1013\n", t.Format(time.RFC3339), value)
 	}},
-	{"JSON", "application/x-ndjson", "", 1, func(body []byte, t time.Time, value float64) []byte {
+	{"JSON", "application/x-ndjson", "", "", 1, func(body []byte, t time.Time, value float64) []byte {
 		return fmt.Appendf(body, `{"datapoint":"a","time":%d,"value":%v}`+"\n", t.Unix(), value)
 	}},
-	{"line protocol", "text/plain", "", 1, func(body []byte, t time.Time, value float64) []byte {
+	{"JSON by paths", "application/json", "", "&time=t&series=ids.device&value=up.*", 2, func(body []byte, t time.Time, value float64) []byte {
+		return fmt.Appendf(body, `{"ids":{"device":"a"},"t":%d,"up":{"c":%v,"rh":40}}`+"\n", t.Unix(), value)
+	}},
+	{"line protocol", "text/plain", "", "", 1, func(body []byte, t time.Time, value float64) []byte {
 		return fmt.Appendf(body, "room temp=%v %d\n", value, t.Unix())
 	}},
 }
 
 // upload is a body, and how many readings it holds.
 type upload struct {
+	query  string
 	header http.Header
 	body   []byte
 	rows   int
@@ -58,7 +62,7 @@ type upload struct {
 
 // upload returns up to rows readings, in at most unpackedLimit bytes.
 func (f bodyFormat) upload(rows int) upload {
-	u := upload{header: http.Header{"Content-Type": {f.contentType}}, body: []byte(f.header)}
+	u := upload{query: f.query, header: http.Header{"Content-Type": {f.contentType}}, body: []byte(f.header)}
 	for ; u.rows < rows; u.rows += f.readings {
 		t, value := bulkReading(u.rows / f.readings)
 		longer := f.line(u.body, t, value)
@@ -84,7 +88,7 @@ func (b *bench) gzipped(u upload) upload {
 // send returns work that posts u, each time to new datapoints.
 func (b *bench) send(caller host.Caller, u upload, dryRun bool) func() error {
 	return func() error {
-		target := fmt.Sprintf("readings?prefix=%d/&dryRun=%t", time.Now().UnixNano(), dryRun)
+		target := fmt.Sprintf("readings?prefix=%d/&dryRun=%t%s", time.Now().UnixNano(), dryRun, u.query)
 		body, err := caller.SendWith(b.ctx, http.MethodPost, target, u.header, u.body)
 		if err != nil {
 			return err
@@ -139,4 +143,5 @@ func measureIngest(b *bench) {
 		b.once(b.send(caller, b.gzipped(format.upload(math.MaxInt)), false))
 		b.memory("64 MiB of "+format.name, caller, 500)
 	}
+	measureRemoteWrite(b, fresh)
 }
