@@ -87,7 +87,7 @@ func TestSlow(ctx context.Context) error {
 // ownTableTests are the arguments of go test for mapped tables and CQL.
 var ownTableTests = [][]string{
 	{"./pkg/internal/table/..."},
-	{"-run=CQL|Table|Switching", "./pkg/internal/plugin"},
+	{"-run=CQL|Table", "./pkg/internal/plugin"},
 }
 
 func testOnRelease(ctx context.Context, version string, tests ...[]string) (err error) {

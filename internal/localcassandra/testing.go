@@ -107,13 +107,19 @@ func CreateKeyspace(t testing.TB) string {
 	return name
 }
 
-// Major returns the major version of the tests' cluster, for the few features that 4.1 lacks.
-func Major(t testing.TB) int {
+// Release returns the version of the tests' cluster, such as 4.1.10.
+func Release(t testing.TB) (release string) {
 	t.Helper()
-	var release string
 	if err := Session(t).Query("SELECT release_version FROM system.local").Scan(&release); err != nil {
 		t.Fatal(err)
 	}
+	return release
+}
+
+// Major returns the major version of the tests' cluster, for the few features that 4.1 lacks.
+func Major(t testing.TB) int {
+	t.Helper()
+	release := Release(t)
 	var major int
 	if _, err := fmt.Sscanf(release, "%d.", &major); err != nil {
 		t.Fatalf("release %q: %v", release, err)

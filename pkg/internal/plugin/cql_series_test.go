@@ -2,8 +2,11 @@ package plugin
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
+
+	"zerorow/internal/localcassandra"
 
 	"github.com/gocql/gocql"
 	"github.com/grafana/grafana-plugin-sdk-go/data"
@@ -63,8 +66,8 @@ func testCQLAggregates(t *testing.T, p plant) {
 
 	// Rows from before the range give the value that is held at its start.
 	const early = "SELECT ts, humidity FROM climate WHERE site = 'a,b' AND month IN ('2025-01', '2025-02') AND ts >= $__timeFrom - 3600000"
-	want(t, p.cql(early, climateSeries, object{"aggregate": "delta", "window": "range"}),
-		"{field=humidity} 2025-01-31T23:30=30")
+	want(t, p.query("2025-01-31T23:20", plantTo, p.model(early, climateSeries, object{"aggregate": "delta", "window": "range"})),
+		"{field=humidity} 2025-01-31T23:20=25")
 	p.refuses(humidity, object{"aggregate": "mean"}, "aggregate needs format series")
 }
 
@@ -99,30 +102,36 @@ func testCQLTimeColumns(t *testing.T, p plant) {
 	}
 	want(t, p.cql("SELECT v FROM clocks WHERE id = 1 AND uid > $__timeFrom AND uid < $__timeTo"), "v")
 	want(t, p.query("0001-01-01", "9999-12-31", p.model("SELECT count(*) FROM clocks WHERE id = 1 AND $__timeFilter(uid) AND $__timeFilter(ts) ALLOW FILTERING")), "count", "4")
-	want(t, p.cql("SELECT count(*) FROM climate WHERE site = 'a,b' AND month = '2025-02' GROUP BY floor(ts, $__interval)", object{"intervalMs": 7_200_000}), "count", "2")
+	if !strings.HasPrefix(localcassandra.Release(t), "4.0.") { // which has no floor
+		want(t, p.cql("SELECT count(*) FROM climate WHERE site = 'a,b' AND month = '2025-02' GROUP BY floor(ts, $__interval)", object{"intervalMs": 7_200_000}), "count", "2")
+	}
 	p.refuses("SELECT v FROM clocks WHERE $__timeFilter(id) ALLOW FILTERING", nil, "type int", "$__unixEpochFrom")
 	p.refuses("SELECT temp FROM climate WHERE $__timeFilter(site) ALLOW FILTERING", nil, "type text")
 }
 
 func testCQLBuckets(t *testing.T, p plant) {
-	p.exec("CREATE TABLE KS.buckets (start timestamp, day date, month int, number bigint, v int, PRIMARY KEY (start, day, month, number))")
 	// In Vienna the range begins in February.
-	p.insert("buckets (start, day, month, number, v)",
-		"'2024-12-31T23:00Z', '2025-01-31', 202501, 20119, 1", "'2025-01-31T23:00Z', '2025-02-01', 202502, 20120, 2")
-	for condition, rows := range map[string]string{
-		"start IN ($__buckets(1mo, native, Europe/Vienna))": "1|2",
-		"day IN ($__buckets(1d))":                           "2|3",
-		"day IN ($__buckets(1d, native, Europe/Vienna))":    "1|2",
-		"day IN ($__buckets(1d, yyyy-MM-dd))":               "2|3",
-		"day IN ($__buckets(7d, native, UTC, 2025-01-03))":  "1|1",
-		"month IN ($__buckets(1mo, yyyyMM))":                "2|3",
-		"number IN ($__buckets(1d, index))":                 "2|3",
+	for table, c := range map[string]struct{ keyType, january, february string }{
+		"starts": {"timestamp", "'2024-12-31T23:00Z'", "'2025-01-31T23:00Z'"}, "days": {"date", "'2025-01-31'", "'2025-02-01'"},
+		"numbers": {"int", "202501", "202502"}, "indexes": {"bigint", "20119", "20120"},
 	} {
-		want(t, p.cql("SELECT count(*), sum(v) AS v FROM buckets WHERE "+condition+" ALLOW FILTERING"), "count|v", rows)
+		p.exec("CREATE TABLE KS." + table + " (k " + c.keyType + " PRIMARY KEY, v int)")
+		p.insert(table+" (k, v)", c.january+", 1", c.february+", 2")
 	}
-	p.refuses("SELECT v FROM buckets WHERE month IN ($__buckets(1mo)) ALLOW FILTERING", nil, "type int needs an encoding")
-	p.refuses("SELECT v FROM buckets WHERE month IN ($__buckets(1mo, yyyy-MM)) ALLOW FILTERING", nil, `"2025-01"`, "another encoding")
-	p.queryFails("0001-01-01", "9999-12-31", p.model("SELECT v FROM buckets WHERE start IN ($__buckets(1h))"), 400, "narrow the time range")
+	for from, rows := range map[string]string{
+		"starts WHERE k IN ($__buckets(1mo, native, Europe/Vienna))": "1|2",
+		"days WHERE k IN ($__buckets(1d))":                           "2|3",
+		"days WHERE k IN ($__buckets(1d, native, Europe/Vienna))":    "1|2",
+		"days WHERE k IN ($__buckets(1d, yyyy-MM-dd))":               "2|3",
+		"days WHERE k IN ($__buckets(7d, native, UTC, 2025-01-03))":  "1|1",
+		"numbers WHERE k IN ($__buckets(1mo, yyyyMM))":               "2|3",
+		"indexes WHERE k IN ($__buckets(1d, index))":                 "2|3",
+	} {
+		want(t, p.cql("SELECT count(*), sum(v) AS v FROM "+from), "count|v", rows)
+	}
+	p.refuses("SELECT v FROM numbers WHERE k IN ($__buckets(1mo))", nil, "type int needs an encoding")
+	p.refuses("SELECT v FROM numbers WHERE k IN ($__buckets(1mo, yyyy-MM))", nil, `"2025-01"`, "another encoding")
+	p.queryFails("0001-01-01", "9999-12-31", p.model("SELECT v FROM starts WHERE k IN ($__buckets(1h))"), 400, "narrow the time range")
 }
 
 func testCQLLocalBuckets(t *testing.T, p plant) {
