@@ -1,84 +1,129 @@
 import { Stack } from '@grafana/ui';
 
-import { binder, type Bound, type Editing } from '../fields/bind';
+import { binder, type Bound, type Editing, withEntry } from '../fields/bind';
 import { EntriesField } from '../fields/EntriesField';
 import { RadioField, TextField } from '../fields/inputs';
+import type { LabelProps } from '../fields/Labelled';
 import { Fields, Folded, summarize } from '../fields/layout';
-import { searchIn, SelectField } from '../fields/pickers';
+import { MultiField, searchIn, SelectField } from '../fields/pickers';
 import { searchDatapoints, SelectorFields } from '../query/SelectorFields';
 import type { DataSource } from '../source/DataSource';
+import { mapValues } from '../source/loose';
 import type { Selectors } from '../source/query';
 import type { Datapoint } from '../source/resources';
+
+/** The fields that hold one text, which many datapoints can be given at once. */
+const plain = {
+  description: { label: 'Description', width: 30, grow: true },
+  unit: { label: 'Unit', hint: 'A Grafana unit such as celsius or kwatth, or any text.' },
+  watchdog: {
+    label: 'Watchdog',
+    hint: 'How long it may stay silent, such as 15m, or 0 for ever. By default, 1.5 times the sample interval.',
+  },
+  zone: { label: 'Zone', hint: 'A path, such as campus/a/floor2.', width: 28 },
+  type: { label: 'Type' },
+  min: { label: 'Min', hint: 'A lower reading is dropped.', width: 11 },
+  max: { label: 'Max', hint: 'A higher reading is dropped.', width: 11 },
+  deadband: { label: 'Deadband', hint: 'A reading within a band this wide round the last one is dropped.', width: 14 },
+  sampleInterval: { label: 'Sample interval', hint: 'After this long, a reading is stored even within the deadband.' },
+  minInterval: { label: 'Min interval', hint: 'A reading sooner than this after the last one is dropped.' },
+  retention: {
+    label: 'Retention',
+    hint: 'Readings older than this are removed. Such as 400d.',
+    placeholder: 'For ever',
+  },
+  visibility: {
+    label: 'Visibility',
+    hint: 'The labels that a user must hold, such as ops & (eu | us).',
+    placeholder: 'Everyone',
+    grow: true,
+  },
+} satisfies Record<string, LabelProps & { placeholder?: string }>;
+
+export type PlainField = keyof typeof plain;
+export const plainFields = Object.keys(plain) as PlainField[];
+
+export const datapointLabels = {
+  ...(mapValues(plain, ({ label }) => label) as Record<PlainField, string>),
+  name: 'Datapoint',
+  tags: 'Tag',
+  formula: 'Expression',
+  inputs: 'Input name',
+  bucket: 'Bucket',
+  states: 'States',
+  counter: 'Counter',
+  rollover: 'Rollover',
+  maxRate: 'Max rate',
+};
 
 interface Props extends Editing<Datapoint> {
   source: DataSource;
 }
 
+export function DatapointField({ source, field, label, ...props }: Props & { field: PlainField; label?: string }) {
+  const common = { ...plain[field], label: label ?? plain[field].label, ...binder(props)(field) };
+  if (field === 'zone' || field === 'type') {
+    return <SelectField options={searchIn(() => source.list({ of: `${field}s` }))} custom {...common} />;
+  }
+  return <TextField {...common} />;
+}
+
 export function DatapointFields(props: Props) {
   const { source, value: datapoint } = props;
-  const { min, max, deadband, sampleInterval, minInterval, retention, bucket, visibility, formula } = datapoint;
+  const { formula, states, counter, bucket } = datapoint;
   const bind = binder(props);
-  const listed = (of: string) => searchIn(() => source.list({ of }));
+  const labels = datapointLabels;
+  const fields = (...keys: PlainField[]) => keys.map((key) => <DatapointField key={key} field={key} {...props} />);
+  const values = (...keys: PlainField[]) => Object.fromEntries(keys.map((key) => [labels[key], datapoint[key]]));
+  const filter = ['min', 'max', 'deadband', 'sampleInterval', 'minInterval'] as const;
+  const counting = (key: 'rollover' | 'maxRate') => ({
+    label: labels[key],
+    value: counter?.[key],
+    onChange: (text?: string) => bind('counter').onChange(withEntry(counter, key, text)),
+  });
   return (
     <>
+      <Fields>{fields('description', 'unit', 'watchdog')}</Fields>
       <Fields>
-        <TextField label="Description" width={30} grow {...bind('description')} />
-        <TextField label="Unit" hint="A Grafana unit such as celsius or kwatth, or any text." {...bind('unit')} />
-        <TextField
-          label="Watchdog"
-          hint="How long it may stay silent, such as 15m. By default, 1.5 times the sample interval."
-          {...bind('watchdog')}
-        />
-      </Fields>
-      <Fields>
-        <SelectField
-          label="Zone"
-          hint="A path, such as campus/a/floor2."
-          options={listed('zones')}
-          custom
-          width={28}
-          {...bind('zone')}
-        />
-        <SelectField label="Type" options={listed('types')} custom {...bind('type')} />
-        <EntriesField label="Tag" options={listed('tagKeys')} width={14} {...bind('tags')}>
+        {fields('zone', 'type')}
+        <EntriesField
+          label={labels.tags}
+          options={searchIn(() => source.list({ of: 'tagKeys' }))}
+          width={14}
+          {...bind('tags')}
+        >
           {(tag, entry) => <TextField label={tag} {...entry} />}
         </EntriesField>
       </Fields>
       <Stack direction="column" gap={0.5}>
+        <Folded title="Write filter" summary={summarize(values(...filter))}>
+          <Fields>{fields(...filter)}</Fields>
+        </Folded>
         <Folded
-          title="Write filter"
+          title="States and counter"
           summary={summarize({
-            Min: min,
-            Max: max,
-            Deadband: deadband,
-            'Sample interval': sampleInterval,
-            'Min interval': minInterval,
+            [labels.states]: states,
+            [labels.rollover]: counter?.rollover,
+            [labels.maxRate]: counter?.maxRate,
           })}
         >
           <Fields>
-            <TextField label="Min" hint="A lower reading is dropped." width={11} {...bind('min')} />
-            <TextField label="Max" hint="A higher reading is dropped." width={11} {...bind('max')} />
-            <TextField
-              label="Deadband"
-              hint="A reading within a band this wide round the last one is dropped."
-              width={12}
-              {...bind('deadband')}
+            <MultiField
+              label={labels.states}
+              hint="Texts that senders may write, such as off, heat and cool. They are stored as 0, 1 and 2, so the list can only grow."
+              placeholder="None"
+              options={[]}
+              custom
+              grow
+              {...bind('states')}
             />
-            <TextField
-              label="Sample interval"
-              hint="After this long, a reading is stored even within the deadband."
-              {...bind('sampleInterval')}
-            />
-            <TextField
-              label="Min interval"
-              hint="A reading sooner than this after the last one is dropped."
-              {...bind('minInterval')}
-            />
+            <TextField hint="Where a meter starts again from 0, such as 100000." {...counting('rollover')} />
+            <TextField hint="The most that a meter can count in an hour." {...counting('maxRate')} />
           </Fields>
         </Folded>
         <Folded title="Formula" summary={formula} insist={Boolean(formula)}>
           <TextField
-            label="Expression"
+            label={labels.formula}
             hint="Computes the datapoint from its inputs. It then has no readings of its own."
             placeholder="sum(meters) / 1000"
             width={120}
@@ -86,7 +131,7 @@ export function DatapointFields(props: Props) {
           />
           <Fields>
             <EntriesField
-              label="Input name"
+              label={labels.inputs}
               hint="The name by which the expression refers to an input."
               {...bind('inputs')}
             >
@@ -96,30 +141,18 @@ export function DatapointFields(props: Props) {
         </Folded>
         <Folded
           title="Storage and access"
-          summary={summarize({ Retention: retention, Bucket: bucket, Visibility: visibility })}
+          summary={summarize({ [labels.bucket]: bucket, ...values('retention', 'visibility') })}
         >
           <Fields>
-            <TextField
-              label="Retention"
-              hint="Readings older than this are removed. Such as 400d."
-              placeholder="For ever"
-              {...bind('retention')}
-            />
             <SelectField
-              label="Bucket"
+              label={labels.bucket}
               hint="Choose day for more than a reading a second. Fixed once there are readings."
               placeholder="month"
               options={['month', 'day']}
               width={14}
               {...bind('bucket')}
             />
-            <TextField
-              label="Visibility"
-              hint="The labels that a user must hold, such as ops & (eu | us)."
-              placeholder="Everyone"
-              grow
-              {...bind('visibility')}
-            />
+            {fields('retention', 'visibility')}
           </Fields>
         </Folded>
       </Stack>

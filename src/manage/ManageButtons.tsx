@@ -1,17 +1,22 @@
 import { CoreApp, type QueryEditorProps } from '@grafana/data';
 import { locationService } from '@grafana/runtime';
-import { Button, Stack } from '@grafana/ui';
+import { Button, type IconName, Stack } from '@grafana/ui';
 import { useState } from 'react';
 
 import { useLoaded } from '../fields/async';
 import { resolve } from '../query/TableFields';
 import type { DataSource } from '../source/DataSource';
+import { toList } from '../source/loose';
 import { escapeWildcards, type Query, restarted, selectsFromStore } from '../source/query';
 import type { Settings } from '../source/settings';
 import { ianaZone } from '../source/timezone';
+import { BulkDialog } from './BulkDialog';
 import { DatapointDialog } from './DatapointDialog';
-import { DeleteDialog } from './DeleteDialog';
 import { ImportDialog, type Imported } from './ImportDialog';
+import { LayerDialog } from './LayerDialog';
+import { ZoneDialog } from './ZoneDialog';
+
+type Name = 'Import file' | 'Edit datapoint' | 'Edit many' | 'Edit zone' | 'Edit layer';
 
 /** Importing, editing and deleting, for those who may. The back end enforces it; this only hides what would be refused. */
 export function ManageButtons({
@@ -23,18 +28,30 @@ export function ManageButtons({
   onChange,
   onRunQuery,
 }: QueryEditorProps<DataSource, Query, Settings>) {
-  const { value: may } = useLoaded(source.resources.permissions);
-  const [open, setOpen] = useState<'import' | 'datapoint' | 'layer'>();
+  const { value: may, error, reload } = useLoaded(source.resources.permissions);
+  const [open, setOpen] = useState<Name>();
+  if (error) {
+    return (
+      <Button variant="secondary" fill="text" size="sm" icon="sync" tooltip={error} onClick={reload}>
+        Check my permissions again
+      </Button>
+    );
+  }
   if (!may?.write) {
     return null;
   }
   const features = query.queryType === 'features';
-  const layer = resolve(query.layer);
+  const timezone = ianaZone(data?.request?.timezone);
   const frame = data?.series.find(({ refId }) => refId === query.refId);
-  const dialog = { source, timezone: ianaZone(data?.request?.timezone), onDismiss: () => setOpen(undefined) };
-  const changed = () => {
+  const onDismiss = () => setOpen(undefined);
+  const onChanged = () => {
     setOpen(undefined);
     onRunQuery();
+  };
+  const dialog = { source, mayDelete: may.delete, onChanged, onDismiss };
+  const selectors = () => {
+    const { datapoints, zone, datapointType, tags } = source.applyTemplateVariables(query, data?.request?.scopedVars ?? {});
+    return { datapoints, zone, datapointType, tags };
   };
   const show = ({ layer, datapoints, span }: Imported) => {
     const chosen = layer
@@ -42,50 +59,56 @@ export function ManageButtons({
       : { queryType: 'series', thin: true, datapoints: datapoints.map(escapeWildcards) };
     onChange({ ...restarted(query), ...chosen });
     if (span && app === CoreApp.PanelEditor) {
-      // A dashboard follows its address, and a file's readings seldom lie in the last six hours.
+      // A dashboard follows its address, and a file's times seldom lie in the last six hours.
       locationService.partial({
         from: new Date(span.from - 1000).toISOString(),
         to: new Date(span.to + 1000).toISOString(),
       });
     }
-    changed();
+    onChanged();
   };
-  const button = { variant: 'secondary', size: 'sm' } as const;
+  const renamed = (from: string, to: string) => {
+    const names = toList(query.datapoints);
+    if (names.includes(escapeWildcards(from))) {
+      onChange({ ...query, datapoints: names.with(names.indexOf(escapeWildcards(from)), escapeWildcards(to)) });
+    }
+    onRunQuery();
+  };
+  const button = (name: Name, icon: IconName) => (
+    <Button variant="secondary" size="sm" icon={icon} onClick={() => setOpen(name)}>
+      {name}
+    </Button>
+  );
   return (
-    <Stack>
-      <Button {...button} icon="upload" onClick={() => setOpen('import')}>
-        Import file
-      </Button>
+    <Stack wrap="wrap">
+      {button('Import file', 'upload')}
       {selectsFromStore(query) && (
-        <Button {...button} icon="pen" onClick={() => setOpen('datapoint')}>
-          Edit datapoint
-        </Button>
+        <>
+          {button('Edit datapoint', 'pen')}
+          {button('Edit many', 'list-ul')}
+          {button('Edit zone', 'sitemap')}
+        </>
       )}
-      {features && layer && may.delete && (
-        <Button {...button} icon="trash-alt" onClick={() => setOpen('layer')}>
-          Delete layer
-        </Button>
+      {features && !query.table && button('Edit layer', 'layer-group')}
+      {open === 'Import file' && (
+        <ImportDialog {...dialog} route={features ? 'features' : 'readings'} timezone={timezone} onShow={show} />
       )}
-      {open === 'import' && <ImportDialog {...dialog} route={features ? 'features' : 'readings'} onShow={show} />}
-      {open === 'datapoint' && (
+      {open === 'Edit datapoint' && (
         <DatapointDialog
           {...dialog}
           initialName={frame?.fields.find(({ labels }) => labels?.datapoint)?.labels?.datapoint}
-          mayDelete={may.delete}
           range={data?.timeRange ?? range}
-          onChanged={changed}
+          timezone={timezone}
+          onRenamed={renamed}
         />
       )}
-      {open === 'layer' && layer && (
-        <DeleteDialog
-          title="Delete layer"
-          body={`This removes ${layer} with all its features.`}
-          run={() => source.resources.deleteLayer(layer)}
-          onDeleted={() => {
-            onChange({ ...query, layer: undefined });
-            changed();
-          }}
-          onDismiss={dialog.onDismiss}
+      {open === 'Edit many' && <BulkDialog {...dialog} initial={selectors()} />}
+      {open === 'Edit zone' && <ZoneDialog {...dialog} initialName={toList(selectors().zone)[0]} />}
+      {open === 'Edit layer' && (
+        <LayerDialog
+          {...dialog}
+          initialName={resolve(query.layer)}
+          onDeleted={(name) => name === query.layer && onChange({ ...query, layer: undefined })}
         />
       )}
     </Stack>

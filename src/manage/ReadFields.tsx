@@ -1,9 +1,12 @@
 import { binder, type Editing } from '../fields/bind';
 import { SwitchField, TextField } from '../fields/inputs';
 import { Fields } from '../fields/layout';
-import { MultiField, SelectField } from '../fields/pickers';
-import type { Read, Receipt, WriteOptions, WriteRoute } from '../source/resources';
+import { MultiField, searchIn, SelectField } from '../fields/pickers';
+import type { DataSource } from '../source/DataSource';
+import type { Read, Receipt, WriteRoute } from '../source/resources';
 import { timezones } from '../source/timezone';
+import { importLabels } from './importLabels';
+import type { ImportOptions } from './send';
 
 const formats = {
   readings: [
@@ -13,7 +16,7 @@ const formats = {
   ],
   features: [
     { value: 'csv', label: 'CSV' },
-    { value: 'json', label: 'GeoJSON' },
+    { value: 'json', label: 'GeoJSON or JSON' },
   ],
 };
 
@@ -35,21 +38,73 @@ const charsets = [
   'euc-kr',
 ];
 
-interface Props extends Editing<WriteOptions> {
+interface Props extends Editing<ImportOptions> {
   route: WriteRoute;
   /** The last dry run that passed. What it assumed shows in each field that the user left empty. */
   receipt?: Receipt;
 }
 
-export function ReadFields({ route, receipt, ...props }: Props) {
-  const { value: options, onChange } = props;
-  const bind = binder(props);
-  const read = receipt?.read ?? {};
-  const assumed = (key: keyof Read) => [read[key] ?? 'Auto'].flat().join(', ');
-  const field = <K extends keyof Read>(key: K) => ({ placeholder: assumed(key), ...bind(key) });
-  const columns = [read.time, read.series, read.value, receipt?.ignored].flatMap((names) => names ?? []);
-  const column = { options: columns, custom: true, width: 28 };
-  const csv = options.format === 'csv';
+/** Returns functions that give a field its label, its value and, for a placeholder, what was assumed. */
+function fieldsOf({ route, receipt, ...props }: Props) {
+  const labels = importLabels(route, props.value.format);
+  const read: ImportOptions = receipt?.read ?? {};
+  const field = <K extends keyof typeof labels>(key: K, unset = 'Auto') => ({
+    label: labels[key],
+    placeholder: [read[key as keyof Read] ?? unset].flat().join(', '),
+    ...binder(props)(key),
+  });
+  const known =
+    receipt?.columns ?? [read.time, read.series, read.value, receipt?.ignored].flatMap((names) => names ?? []);
+  return { field, column: { options: known, custom: true } };
+}
+
+/** What the file's contents are stored as. */
+export function NameFields({ source, ...props }: Props & { source: DataSource }) {
+  const { field, column } = fieldsOf(props);
+  if (props.route === 'readings') {
+    return (
+      <>
+        <TextField
+          hint="The name for a file with one series."
+          width={24}
+          grow
+          {...field('datapoint', 'From the file')}
+        />
+        <TextField hint="Put before every name, such as floor2/." width={20} {...field('prefix', '')} />
+      </>
+    );
+  }
+  const { timeless } = props.value;
+  return (
+    <>
+      <SelectField
+        hint="Choose one, or type a new name."
+        options={searchIn(() => source.list({ of: 'layers' }))}
+        custom
+        required
+        width={40}
+        grow
+        {...field('layer', '')}
+      />
+      <SelectField hint="A feature replaces the one with the same ID." {...column} width={16} {...field('id')} />
+      <SelectField hint="Holds each feature's labels." {...column} width={18} {...field('visibility', 'None')} />
+      {!timeless && (
+        <MultiField hint="Choose two for a date and a time of day." {...column} grow {...field('time', 'None')} />
+      )}
+      <SwitchField
+        label="No time"
+        hint="Features without a time show in every time range, and make no tracks."
+        value={timeless}
+        onChange={(on) => props.onChange({ ...props.value, timeless: on, time: undefined })}
+      />
+    </>
+  );
+}
+
+export function ReadFields(props: Props) {
+  const { route, value: options, onChange } = props;
+  const { field, column } = fieldsOf(props);
+  const [csv, json] = [options.format === 'csv', options.format === 'json'];
   const setFormat = (format?: string) => {
     const { prefix, datapoint, layer, charset } = options;
     onChange({ prefix, datapoint, layer, charset, format });
@@ -57,83 +112,73 @@ export function ReadFields({ route, receipt, ...props }: Props) {
   return (
     <>
       <Fields>
-        <SelectField
-          label="Format"
-          options={formats[route]}
-          required
-          width={15}
-          value={options.format}
-          onChange={setFormat}
-        />
-        <SelectField label="Character set" options={charsets} width={19} {...bind('charset')} placeholder="utf-8" />
+        <SelectField options={formats[route]} required width={19} {...field('format')} onChange={setFormat} />
+        <SelectField options={charsets} width={18} {...field('charset', 'utf-8')} />
         {csv && (
           <>
-            <SelectField
-              label="Delimiter"
-              options={['comma', 'semicolon', 'tab', 'pipe']}
-              width={16}
-              {...field('delimiter')}
-            />
-            <SelectField label="Decimal mark" options={['point', 'comma']} width={14} {...field('decimal')} />
-            <TextField label="Header line" hint="0 if there is none." width={12} {...field('header')} />
+            <SelectField options={['comma', 'semicolon', 'tab', 'pipe']} width={15} {...field('delimiter')} />
+            <SelectField options={['point', 'comma']} width={13} {...field('decimal')} />
+            <TextField hint="0 if there is none." width={12} {...field('header')} />
           </>
         )}
+        {json && <TextField hint="Where a list of records lies, such as data.rows." grow {...field('each', 'None')} />}
       </Fields>
-      {csv && route === 'readings' && (
+      {route === 'readings' && (csv || json) && (
         <Fields>
           <MultiField
-            label="Time columns"
-            hint="By header or number. Choose two for a date and a time of day."
+            hint={csv ? 'By header or number. Choose two for a date and a time of day.' : 'Such as received_at.'}
             {...column}
             {...field('time')}
           />
-          <MultiField label="Value columns" {...column} grow {...field('value')} />
           <MultiField
-            label="Series columns"
-            hint="The columns that name each row's datapoint."
+            hint={csv ? undefined : 'Such as payload.temperature, or payload.* for all its members.'}
             {...column}
-            width={20}
-            {...field('series')}
+            grow
+            {...field('value')}
           />
+          <MultiField hint="What names each row's datapoint." {...column} width={20} {...field('series')} />
         </Fields>
       )}
-      {csv && route === 'features' && (
+      {route === 'features' && (
         <Fields>
-          <TextField label="Latitude column" placeholder="Auto" {...bind('latitude')} />
-          <TextField label="Longitude column" placeholder="Auto" {...bind('longitude')} />
-          <TextField label="Or WKT column" placeholder="Auto" {...bind('wkt')} />
+          <SelectField {...column} {...field('latitude')} />
+          <SelectField {...column} {...field('longitude')} />
+          {csv && <SelectField hint="Shapes, in place of latitude and longitude." {...column} {...field('wkt')} />}
         </Fields>
       )}
       <Fields>
-        {' '}
+        <SelectField hint="For times without an offset." options={timezones} custom width={24} {...field('timezone')} />
+        {(csv || json) && (
+          <>
+            <SelectField options={dateOrders} width={16} {...field('dateOrder')} />
+            <TextField
+              hint="For a spelling that is not found by itself, such as yyyyMMdd:HHmm."
+              width={22}
+              {...field('timeFormat')}
+            />
+          </>
+        )}
         <SelectField
-          label="Time zone"
-          hint="For times without an offset."
-          options={timezones}
-          custom
-          width={24}
-          {...field('timezone')}
-        />
-        <SelectField label="Date order" options={dateOrders} width={17} {...field('dateOrder')} />
-        <SelectField
-          label="Epoch unit"
           hint="For times that are plain numbers. Days are a spreadsheet's serial dates."
           options={['s', 'ms', 'us', 'ns', 'days']}
           width={12}
           {...field('precision')}
         />
-        {route === 'features' && (
-          <TextField
-            label="Track property"
-            hint="Tells vehicles apart, to place the times of an hour that a clock change repeats."
-            {...bind('track')}
-          />
-        )}
-        {route === 'readings' && (
+      </Fields>
+      <Fields>
+        {route === 'features' ? (
           <>
-            {' '}
-            <SwitchField label="Allow future" hint="Takes times more than a day ahead." {...bind('allowFuture')} />
-            <SwitchField label="Force" hint="Skips each datapoint's write filter." {...bind('force')} />
+            <SelectField
+              hint="Tells vehicles apart, to place the times of an hour that a clock change repeats."
+              {...column}
+              {...field('track', 'None')}
+            />
+            <SwitchField hint="Stores the rest of a file in which some shapes are faulty." {...field('skipInvalid')} />
+          </>
+        ) : (
+          <>
+            <SwitchField hint="Takes times more than a day ahead." {...field('allowFuture')} />
+            <SwitchField hint="Skips each datapoint's write filter." {...field('force')} />
           </>
         )}
       </Fields>

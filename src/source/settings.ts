@@ -9,6 +9,7 @@ export interface Authorizations {
 }
 
 export interface Settings extends DataSourceJsonData {
+  hosts?: List;
   user?: string;
   allowedAuthenticators?: List;
   consistency?: string;
@@ -21,6 +22,7 @@ export interface Settings extends DataSourceJsonData {
   queryTimeout?: Scalar;
   maxRows?: Scalar;
   maxSeries?: Scalar;
+  cacheSize?: Scalar;
   keyspace?: string;
   allowedKeyspaces?: List;
   storeKeyspace?: string;
@@ -31,6 +33,7 @@ export interface Settings extends DataSourceJsonData {
   writeRole?: string;
   deleteRole?: string;
   packAfter?: Scalar;
+  newDatapoints?: Array<{ match?: string }>;
   authorizations?: Authorizations;
 
   // The other Cassandra plugin's names, which hold where ours are unset.
