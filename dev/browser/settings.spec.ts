@@ -2,7 +2,7 @@ import { expect, test, type User } from './user';
 
 interface Saved {
   url: string;
-  jsonData: object;
+  jsonData: { hosts?: string[] };
   secureJsonFields: object;
 }
 
@@ -11,10 +11,15 @@ async function saved(user: User, uid = user.own): Promise<Saved> {
 }
 
 /** Opens the settings of a new data source, and returns the address of the demo's cluster. */
-async function addSource(user: User): Promise<string> {
-  await user.page.request.post('/api/datasources', { data: { uid: user.own, jsonData: {} } });
+async function addSource(user: User, data: object = { jsonData: {} }): Promise<string> {
+  await user.page.request.post('/api/datasources', { data: { uid: user.own, ...data } });
   await user.open({ page: 'settings', source: user.own });
-  return (await saved(user, 'zerorow')).url;
+  return demoAddress(user);
+}
+
+async function demoAddress(user: User): Promise<string> {
+  const { url, jsonData } = await saved(user, 'zerorow');
+  return String(jsonData.hosts ?? url);
 }
 
 async function saveAndTest(user: User) {
@@ -26,9 +31,10 @@ test('contact points alone connect @both', async ({ user, page }) => {
   user.expectsRefusals = true;
   const address = await addSource(user);
   await user.press('Save & test');
-  await expect(page.getByRole('alert')).toContainText('host:port');
-  await user.type('Contact points', address);
+  await expect(page.getByRole('alert')).toContainText('Contact points');
+  await page.getByLabel(/^Contact points/).fill(`${address}, ${address}`);
   await saveAndTest(user);
+  expect(await saved(user)).toMatchObject({ url: '', jsonData: { hosts: [address, address] } });
 });
 
 test('a saved password is never shown, survives other changes, and can be reset', async ({ user, page }) => {
@@ -71,7 +77,8 @@ test('the store shows its state and its CQL, and a button sets it up', async ({ 
 });
 
 test('labels and lists are saved in the shape that provisioning uses', async ({ user }) => {
-  await user.type('Contact points', await addSource(user));
+  const address = await addSource(user);
+  await user.type('Contact points', address);
   await user.press('Visibility labels');
   await user.choose('Labels of the Editor role', 'ops', 'eu');
   await user.choose('Login', 'sa-1-fleet');
@@ -81,8 +88,46 @@ test('labels and lists are saved in the shape that provisioning uses', async ({ 
   await user.toggle('Discover nodes');
   await saveAndTest(user);
   expect((await saved(user)).jsonData).toEqual({
+    hosts: [address],
+    disableGrafanaCache: true,
     authorizations: { roles: { Editor: ['ops', 'eu'] }, logins: { 'sa-1-fleet': ['eu'] } },
     allowedKeyspaces: ['demo'],
     discoverHosts: false,
   });
+});
+
+test("a provisioned source's url is shown, and what the page has no field for is kept", async ({ user, page }) => {
+  const url = await demoAddress(user);
+  const newDatapoints = [{ match: 'cpu.*', retention: '30d', tags: { kind: 'host' } }];
+  await addSource(user, { url, jsonData: { newDatapoints } });
+  await expect(page.getByLabel(/^Contact points/)).toHaveValue(url);
+  await expect(page.getByText('New datapoints: cpu.*')).toBeVisible();
+  await user.press('Additional settings');
+  await user.type('Cache size', '64MiB');
+  await saveAndTest(user);
+  expect(await saved(user)).toMatchObject({ url, jsonData: { newDatapoints, cacheSize: '64MiB' } });
+});
+
+test('Save & test names the field of a wrong setting', async ({ user, page }) => {
+  user.expectsRefusals = true;
+  await user.type('Contact points', await addSource(user));
+  await user.press('Additional settings');
+  await user.type('Allowed keyspaces', 'dmeo');
+  await user.press('Save & test');
+  await expect(page.getByRole('alert')).toContainText(/dmeo.*Allowed keyspaces/);
+
+  await user.type('Query timeout', 'soon');
+  await user.press('Save & test');
+  await expect(page.getByRole('alert')).toContainText('Query timeout');
+});
+
+test('a store of an earlier release is offered its upgrade', async ({ user, page }) => {
+  // The back end's own tests migrate a real one.
+  const old = { keyspace: 'old', state: 'outdated', cql: 'ALTER TABLE old.marks' };
+  await page.route('**/resources/schema?*', (route) => route.fulfill({ json: old }), { times: 1 });
+  const { jsonData, url } = await saved(user, 'zerorow');
+  await addSource(user, { url, jsonData });
+  await expect(page.getByText('Needs an upgrade')).toBeVisible();
+  await Promise.all([page.waitForRequest('**/resources/setup?*'), user.press('Upgrade the store')]);
+  await expect(page.getByText('Ready', { exact: true })).toBeVisible();
 });

@@ -3,6 +3,7 @@ import { Box, CollapsableSection, Divider, Stack, Text } from '@grafana/ui';
 import type { PropsWithChildren } from 'react';
 
 import { binder } from '../fields/bind';
+import { toList } from '../source/loose';
 import type { Secrets, Settings } from '../source/settings';
 
 export type SettingsProps = DataSourcePluginOptionsEditorProps<Settings, Secrets>;
@@ -12,6 +13,11 @@ export const width = 60;
 
 export function settingsBinder({ options, onOptionsChange }: SettingsProps) {
   return binder({ value: options.jsonData, onChange: (jsonData) => onOptionsChange({ ...options, jsonData }) });
+}
+
+export function contactPoints({ url, jsonData }: SettingsProps['options']): string[] {
+  const hosts = toList(jsonData.hosts).filter(Boolean);
+  return hosts.length > 0 ? hosts : toList(url || undefined);
 }
 
 interface Props extends PropsWithChildren {

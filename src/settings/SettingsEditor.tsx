@@ -5,7 +5,7 @@ import { SwitchField, TextField } from '../fields/inputs';
 import { MultiField, SelectField } from '../fields/pickers';
 import { isOn } from '../source/loose';
 import { SecretField } from './SecretField';
-import { Section, settingsBinder, type SettingsProps, width } from './Section';
+import { contactPoints, Section, settingsBinder, type SettingsProps, width } from './Section';
 import { StoreSection } from './StoreSection';
 import { VisibilitySection } from './VisibilitySection';
 
@@ -34,8 +34,15 @@ function ConnectionSection(props: SettingsProps) {
         description="One or more nodes as host or host:port, separated by commas."
         placeholder="cassandra-1:9042, cassandra-2:9042"
         width={width}
-        value={options.url}
-        onChange={(url = '') => onOptionsChange({ ...options, url })}
+        value={contactPoints(options).join(', ')}
+        // Grafana refuses to save a url that lists several nodes.
+        onChange={(text) =>
+          onOptionsChange({
+            ...options,
+            url: '',
+            jsonData: { ...options.jsonData, hosts: text?.match(/[^,;\s]+/g) ?? undefined },
+          })
+        }
       />
       <TextField
         label="Default keyspace"
@@ -162,6 +169,13 @@ function AdditionalSection(props: SettingsProps) {
         placeholder="2000"
         width={width}
         {...bind('maxSeries')}
+      />
+      <TextField
+        label="Cache size"
+        description="The memory for settled rows of your own tables, or 0 to keep none."
+        placeholder="256MiB"
+        width={width}
+        {...bind('cacheSize')}
       />
     </Section>
   );

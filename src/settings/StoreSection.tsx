@@ -1,26 +1,16 @@
-import { Badge, Button, Stack } from '@grafana/ui';
-import { useCallback, useMemo, useState } from 'react';
-
-import { useAction, useLoaded } from '../fields/async';
 import { EntriesField } from '../fields/EntriesField';
 import { RadioField, SwitchField, TextField } from '../fields/inputs';
-import { Fields, Folded, Note, Problem, Statements, summarize } from '../fields/layout';
+import { Fields, Folded, Note, summarize } from '../fields/layout';
 import { SelectField } from '../fields/pickers';
 import { isOn } from '../source/loose';
-import { Resources } from '../source/resources';
 import { timezones } from '../source/timezone';
-import { Section, settingsBinder, type SettingsProps, width } from './Section';
+import { contactPoints, Section, settingsBinder, type SettingsProps, width } from './Section';
+import { StoreState } from './StoreState';
 
 export const roles = ['Viewer', 'Editor', 'Admin'];
 
-const states = {
-  ready: { text: 'Ready', color: 'green' },
-  incomplete: { text: 'Incomplete', color: 'orange' },
-  missing: { text: 'Not set up', color: 'blue' },
-} as const;
-
 export function StoreSection(props: SettingsProps) {
-  const { uid, version, url, jsonData } = props.options;
+  const { uid, version, jsonData } = props.options;
   const bind = settingsBinder(props);
   const writes = isOn(jsonData.allowWrites);
   return (
@@ -54,19 +44,23 @@ export function StoreSection(props: SettingsProps) {
       )}
       <StoreOptions {...props} />
       {/* Each save makes a new version, whose store may be another. */}
-      {jsonData.layout !== 'most' && <StoreState key={version} uid={uid} connected={Boolean(url)} writes={writes} />}
+      {jsonData.layout !== 'most' && (
+        <StoreState key={version} uid={uid} connected={contactPoints(props.options).length > 0} writes={writes} />
+      )}
     </Section>
   );
 }
 
 function StoreOptions(props: SettingsProps) {
-  const { layout, layoutTimezone, replication, packAfter } = props.options.jsonData;
+  const { layout, layoutTimezone, replication, packAfter, newDatapoints } = props.options.jsonData;
   const bind = settingsBinder(props);
+  const matches = Array.isArray(newDatapoints) ? newDatapoints.map(({ match = '*' }) => match) : undefined;
   const summary = summarize({
     Layout: layout,
     'Time zone': layoutTimezone,
     Replication: replication && Object.entries(replication).map((entry) => entry.join(' × ')),
     'Pack after': packAfter,
+    'New datapoints': matches,
   });
   return (
     <Folded title="Store options" summary={summary}>
@@ -110,46 +104,7 @@ function StoreOptions(props: SettingsProps) {
           {(datacenter, entry) => <TextField label={`Copies in ${datacenter}`} {...entry} />}
         </EntriesField>
       </Fields>
+      {matches && <Note>New datapoints that match {matches.join(' or ')} get their fields from provisioning.</Note>}
     </Folded>
-  );
-}
-
-function StoreState({ uid, connected, writes }: { uid: string; connected: boolean; writes: boolean }) {
-  const resources = useMemo(() => new Resources(uid), [uid]);
-  // The back end knows only what was saved, so a new data source has nothing to ask about.
-  const [saved] = useState(connected);
-  const schema = useLoaded(useCallback(async () => (saved ? resources.schema() : undefined), [resources, saved]));
-  const setup = useAction();
-  if (schema.error) {
-    return <Note>The state of the store is unknown: {schema.error}</Note>;
-  }
-  if (!schema.value) {
-    return <Note>{saved ? 'Looking at the store…' : 'Save & test to see the state of the store.'}</Note>;
-  }
-  const { state, keyspace, cql } = schema.value;
-  return (
-    <>
-      <Stack alignItems="center" wrap="wrap">
-        <Badge {...states[state]} />
-        <Note>Keyspace {keyspace}, by the saved settings.</Note>
-        {state !== 'ready' && (
-          <Button
-            size="sm"
-            icon={setup.busy ? 'spinner' : undefined}
-            disabled={setup.busy || !writes}
-            tooltip={writes ? undefined : 'Allow writes and save first, or run the CQL yourself.'}
-            onClick={() => setup.run(() => resources.setup().then(schema.reload))}
-          >
-            Set up the store
-          </Button>
-        )}
-      </Stack>
-      <Problem title="The store was not set up" error={setup.error} />
-      {cql && (
-        <Folded title="CQL that creates the store">
-          <Statements cql={cql} />
-        </Folded>
-      )}
-    </>
   );
 }

@@ -2,13 +2,18 @@ import { binder, withEntry } from '../fields/bind';
 import { EntriesField } from '../fields/EntriesField';
 import { Fields } from '../fields/layout';
 import { MultiField } from '../fields/pickers';
-import { Section, settingsBinder, type SettingsProps, width } from './Section';
+import type { Authorizations } from '../source/settings';
+import { Section, type SettingsProps, width } from './Section';
 import { roles } from './StoreSection';
 
 const labels = { options: [], custom: true, placeholder: 'No labels', width };
 
 export function VisibilitySection(props: SettingsProps) {
-  const { value, onChange } = settingsBinder(props)('authorizations');
+  const { options, onOptionsChange } = props;
+  const value = options.jsonData.authorizations;
+  // Grafana Enterprise's caches are shared between users, and answers now differ between them.
+  const onChange = (authorizations: Authorizations) =>
+    onOptionsChange({ ...options, jsonData: { ...options.jsonData, authorizations, disableGrafanaCache: true } });
   const bind = binder({ value: value ?? {}, onChange });
   const byRole = bind('roles');
   return (
