@@ -18,6 +18,8 @@ function browserProjects(): Project[] {
   const testDir = 'dev/browser';
   return [
     { name: 'react18', testDir, testMatch: '*.spec.ts', use },
+    // Tests tagged @both also run on the newest Grafana libraries, and on the oldest that plugin.json admits.
+    { name: 'oldest', testDir, testMatch: '*.spec.ts', grep: /@both/, use: { ...use, baseURL: `${preview}/oldest/` } },
     { name: 'react19', testDir, testMatch: '*.spec.ts', grep: /@both/, use: { ...use, baseURL: `${preview}/newest/` } },
     { name: 'screenshots', testDir, testMatch: 'screenshots.ts', use: { ...use, timezoneId: 'Europe/Vienna' } },
   ];
@@ -30,7 +32,7 @@ export default defineConfig({
   reporter: 'list',
   projects: [
     // Unit tests run in Node.js, so what they import must not load Grafana's libraries.
-    { name: 'unit', testDir: 'src', testMatch: '*.test.ts' },
+    { name: 'unit', testMatch: '*.test.ts' },
     ...(preview ? browserProjects() : []),
   ],
 });

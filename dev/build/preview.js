@@ -1,13 +1,13 @@
 // Builds the preview page, which loads dist/module.js at run time as Grafana does.
-// With --newest it builds /newest/ instead: the same page on React 19 and the newest Grafana libraries.
+// Given oldest or newest, it builds /oldest/ or /newest/ instead: the same page on that directory's Grafana libraries.
 import { cp, rm } from 'node:fs/promises';
 import { resolve } from 'node:path';
 
 import { build } from 'esbuild';
 
-const newest = process.argv.includes('--newest');
-const outdir = newest ? 'dev/preview/dist/newest' : 'dev/preview/dist';
-const packages = newest ? 'dev/preview/newest' : '.';
+const variant = process.argv[2];
+const outdir = `dev/preview/dist/${variant ?? ''}`;
+const packages = variant ? `dev/preview/${variant}` : '.';
 const libraries = [
   'react',
   'react-dom',
