@@ -4,7 +4,6 @@ import { cp, readFile, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
 
 import manifest from '../../package.json' with { type: 'json' };
-import plugin from '../../plugin.json' with { type: 'json' };
 
 // Grafana supplies these to an AMD module, so one build runs on its React 18 and its React 19.
 const shared = [
@@ -37,9 +36,6 @@ const template = await readFile('plugin.json', 'utf8');
 const today = new Date().toISOString().slice(0, 10);
 await writeFile('dist/plugin.json', template.replace('%VERSION%', manifest.version).replace('%TODAY%', today));
 await cp('src/img', 'dist/img', { recursive: true });
+await cp('src/dashboards', 'dist/dashboards', { recursive: true });
 await cp('LICENSE', 'dist/LICENSE');
-await cp('README.md', 'dist/README.md');
-
-for (const { path } of plugin.includes) {
-  await cp(`provisioning/${path}`, `dist/${path}`);
-}
+await cp('src/README.md', 'dist/README.md'); // Grafana shows it as the plugin's page
