@@ -3,7 +3,7 @@ package plugin
 import (
 	"context"
 
-	"zerorow/pkg/internal/table"
+	"zerorow/pkg/internal/table/propose"
 )
 
 func (d *DataSource) tableRoutes() []route {
@@ -39,5 +39,5 @@ func (d *DataSource) getMapping(c *call) (any, error) {
 	}
 	ctx, cancel := context.WithTimeout(c.ctx, d.settings.connection.Timeout)
 	defer cancel()
-	return table.Propose(ctx, d.engine.Client, d.engine.Scope, c.params.Get("keyspace"), name)
+	return propose.Propose(ctx, d.engine.Client, d.engine.Scope, c.params.Get("keyspace"), name)
 }

@@ -8,24 +8,30 @@ import (
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/table/meta"
 )
 
-const maxShards = 1024
+// MaxShards is the most that one column may count.
+const MaxShards = 1024
+
+// everyValue in where stands for all of a column's values, as a dashboard variable's All does.
+const everyValue = "*"
 
 // choice is the values that are wanted of one column.
 type choice struct {
-	*column
-	values []key
+	*meta.Column
+	values []meta.Key
 	wanted map[string]bool // the same, by their bytes
+	all    bool            // every value that the table has
 }
 
 func (c choice) has(value cassandra.Raw) bool { return value != nil && c.wanted[string(value)] }
 
 // parseChoices reads where and shards.
-func (m *mapping) parseChoices() (map[*column]choice, error) {
-	choices := map[*column]choice{}
+func (m *mapping) parseChoices() (map[*meta.Column]choice, error) {
+	choices := map[*meta.Column]choice{}
 	add := func(specKey, name string, texts []string) error {
-		c, err := m.need(specKey, name)
+		c, err := m.Need(specKey, name)
 		if err != nil {
 			return err
 		}
@@ -33,7 +39,7 @@ func (m *mapping) parseChoices() (map[*column]choice, error) {
 		if _, taken := choices[c]; taken || isBucket {
 			return fault.Invalid.Errorf("column %s is in more than one of bucket, shards and where: keep one", name)
 		}
-		choices[c], err = c.choose(texts)
+		choices[c], err = choose(c, texts)
 		if err != nil {
 			return fmt.Errorf("%s: %w", specKey, err)
 		}
@@ -41,8 +47,8 @@ func (m *mapping) parseChoices() (map[*column]choice, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.spec.Shards)) {
 		count := int(m.spec.Shards[name])
-		if count < 1 || count > maxShards {
-			return nil, fault.Invalid.Errorf("shards: column %s: give a count from 1 to %d", name, maxShards)
+		if count < 1 || count > MaxShards {
+			return nil, fault.Invalid.Errorf("shards: column %s: give a count from 1 to %d", name, MaxShards)
 		}
 		texts := make([]string, count)
 		for i := range texts {
@@ -63,10 +69,13 @@ func (m *mapping) parseChoices() (map[*column]choice, error) {
 }
 
 // choose reads the wanted values of a column, each once.
-func (c *column) choose(texts []string) (choice, error) {
-	chosen := choice{column: c, wanted: map[string]bool{}}
+func choose(c *meta.Column, texts []string) (choice, error) {
+	chosen := choice{Column: c, wanted: map[string]bool{}}
+	if chosen.all = slices.Contains(texts, everyValue); chosen.all {
+		return chosen, nil
+	}
 	for _, text := range texts {
-		value, err := c.parse(text)
+		value, err := c.Parse(text)
 		if err != nil {
 			return choice{}, err
 		}
@@ -78,20 +87,14 @@ func (c *column) choose(texts []string) (choice, error) {
 	return chosen, nil
 }
 
-// term is one column with one value.
-type term struct {
-	*column
-	value key
-}
-
 // combinations returns every way to pick one value of each choice.
-func combinations(choices []choice) [][]term {
-	all := [][]term{nil}
+func combinations(choices []choice) [][]meta.Term {
+	all := [][]meta.Term{nil}
 	for _, c := range choices {
-		longer := make([][]term, 0, len(all)*len(c.values))
+		longer := make([][]meta.Term, 0, len(all)*len(c.values))
 		for _, terms := range all {
 			for _, value := range c.values {
-				longer = append(longer, append(slices.Clip(terms), term{c.column, value}))
+				longer = append(longer, append(slices.Clip(terms), c.With(value.Raw)))
 			}
 		}
 		all = longer

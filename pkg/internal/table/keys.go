@@ -6,143 +6,220 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/loose"
 	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
+	"zerorow/pkg/internal/table/meta"
+	"zerorow/pkg/internal/table/slice"
 )
 
-// maxKeyRows bounds the partitions or rows that are read to list a column.
-const maxKeyRows = 200_000
+// maxListedGroups bounds the keys of the table itself whose partitions are read to list another column.
+const maxListedGroups = 2000
 
 // Keys lists the values of one column among the rows that spec chooses, sorted
 // and each once. A column of the partition key is listed from all partitions,
-// whatever their time. Any other is listed from the buckets that r touches.
+// whatever their time. Any other is listed from the buckets that r touches, or
+// from all partitions if spec names no bucket. The spec may be unfinished, as in an editor.
 func Keys(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, spec Spec, name string, r series.Range) ([]string, error) {
-	l, err := describe(ctx, client, scope, spec.Keyspace, spec.Name)
+	t, err := meta.Describe(ctx, client, scope, spec.Keyspace, spec.Name)
 	if err != nil {
 		return nil, err
 	}
-	c, err := l.need("column", name)
+	c, err := t.Need("column", name)
 	if err != nil {
 		return nil, err
 	}
-	spec.Values = nil
+	m, err := newMapping(t, listingSpec(t, spec, c))
+	if err != nil {
+		return nil, err
+	}
+	k := &keyLister{reader: reader{mapping: m, client: client}, column: c, found: map[string]float64{}}
 	if c.Kind == cassandra.PartitionKey {
-		spec = Spec{Where: spec.Where, AllowScan: true} // the rest may be unfinished, as in an editor
-	}
-	m, err := newMapping(l, spec)
-	if err != nil {
-		return nil, err
-	}
-	lister := &keyLister{mapping: m, client: client, column: c, found: map[string]float64{}}
-	if c.Kind == cassandra.PartitionKey {
-		err = lister.fromPartitions(ctx)
+		err = k.fromPartitions(ctx)
 	} else {
-		err = lister.fromRows(ctx, r)
+		err = k.fromRows(ctx, r)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if lister.full() {
-		report.From(ctx).Warn(fmt.Sprintf("The list may be incomplete: it comes from the first %d rows or partitions of %s. "+
-			"Keep the values of %s in a table of their own, and list that.", maxKeyRows, l.name, c.Name))
+	if k.cutShort || k.rows >= maxListed {
+		report.From(ctx).Warn(fmt.Sprintf("The list may be incomplete: it comes from only some rows or partitions of %s. "+
+			"Narrow it with where, or keep the values of %s in a table of their own and list that.", t.Name, c.Name))
 	}
-	return slices.SortedFunc(maps.Keys(lister.found), func(a, b string) int {
-		return cmp.Or(cmp.Compare(lister.found[a], lister.found[b]), cmp.Compare(a, b))
+	return slices.SortedFunc(maps.Keys(k.found), func(a, b string) int {
+		return cmp.Or(cmp.Compare(k.found[a], k.found[b]), cmp.Compare(a, b))
 	}), nil
 }
 
-type keyLister struct {
-	*mapping
-	client *cassandra.Client
-	column *column
-	found  map[string]float64 // each value as text, and as a number to sort by if it is one
-	rows   int
+// listingSpec keeps what chooses rows, and takes every value of a partition key column that is left open.
+func listingSpec(t *meta.Table, spec Spec, listed *meta.Column) Spec {
+	if listed.Kind == cassandra.PartitionKey {
+		return Spec{Where: spec.Where, AllowScan: true}
+	}
+	where := map[string]loose.Strings{}
+	maps.Copy(where, spec.Where)
+	for _, c := range t.OfKind(cassandra.PartitionKey) {
+		if where[c.Name] == nil && !spec.PlacesRows(c.Name) && !bool(spec.AllowScan) {
+			where[c.Name] = loose.Strings{everyValue}
+		}
+	}
+	spec.Where, spec.Values, spec.Labels, spec.Names = where, nil, nil, nil
+	return spec
 }
 
-func (k *keyLister) full() bool { return k.rows >= maxKeyRows }
+type keyLister struct {
+	reader
+	column   *meta.Column
+	found    map[string]float64 // each value as text, and as a number to sort by if it is one
+	rows     int
+	cutShort bool
+}
 
 // fromPartitions reads no rows, so only the partition key's part of where narrows it.
 func (k *keyLister) fromPartitions(ctx context.Context) error {
-	partitionKey := k.ofKind(cassandra.PartitionKey)
-	filters := keep(slices.Concat(k.fixed, k.filters), func(c choice) bool { return c.Kind == cassandra.PartitionKey })
-	_, err := k.collect(ctx, (&selection{}).statement("DISTINCT "+columnList(partitionKey), k.layout), partitionKey, filters)
+	choices := slice.Filter(slices.Concat(k.fixed, k.filters), func(c choice) bool { return c.Kind == cassandra.PartitionKey && !c.all })
+	all, err := k.Partitions(ctx, k.client, maxListed, func(key []meta.Term) {
+		if !slices.ContainsFunc(choices, func(c choice) bool { return !c.has(key[c.Position].Value.Raw) }) {
+			k.add(k.column.Codec, key[k.column.Position].Value.Raw)
+		}
+	})
+	k.cutShort = !all
 	return err
+}
+
+func (k *keyLister) add(typ *cassandra.Type, value cassandra.Raw) {
+	if !typ.IsNull(value) {
+		k.found[typ.Text(value)] = typ.Number(value)
+	}
 }
 
 func (k *keyLister) fromRows(ctx context.Context, r series.Range) error {
 	if len(k.buckets) == 0 {
 		r = series.Always
 	}
-	jobs, err := k.plan(r)
+	existing, all, err := k.existing(ctx)
 	if err != nil {
 		return err
 	}
-	columns := append(each(k.filters, func(c choice) *column { return c.column }), k.column)
-	open := keep(k.ofKind(cassandra.Clustering), func(c *column) bool { return !k.isFixed(c) })
+	// The greatest keys and newest buckets come first, since a list that is cut short should have what is current.
+	k.cutShort = !all || len(existing) > maxListedGroups
+	groups, err := k.groupsOf(existing[max(0, len(existing)-maxListedGroups):])
+	if err != nil {
+		return err
+	}
+	if len(k.sliced) == 0 {
+		k.margin = 0 // a neighbour's keys would all be listed, whatever their time
+	}
+	jobs, err := k.planGroups(groups, r)
+	columns := append(slice.Map(k.filters, func(c choice) *meta.Column { return c.Column }), k.column)
+	open := slice.Filter(k.OfKind(cassandra.Clustering), func(c *meta.Column) bool { return !k.isFixed(c) })
 	leads := len(open) > 0 && open[0] == k.column && len(k.sliced) == 0 && !k.scan &&
-		!slices.ContainsFunc(k.filters, func(f choice) bool { return f.column != k.column })
-	// Newest first, since a list that is cut short should have what is current.
+		!slices.ContainsFunc(k.filters, func(f choice) bool { return f.Column != k.column })
 	for _, j := range slices.Backward(jobs) {
-		for _, strand := range j.strands {
+		for _, shard := range j.shards {
 			if leads {
-				err = k.skipThrough(ctx, j, strand, columns)
+				err = k.skipThrough(ctx, j, shard, columns)
 			} else {
-				_, err = k.collect(ctx, k.filtering(k.restrict(j, strand), columns), columns, k.filters)
+				_, err = k.collect(ctx, k.filtering(meta.ColumnList(columns), k.restrict(j, shard)))
 			}
-			if err != nil || k.full() {
+			if err != nil || k.rows >= maxListed {
 				return err
 			}
 		}
 	}
-	return nil
+	return err
 }
 
 // skipThrough lists the first open clustering column by jumping over the rest of each value's rows.
-func (k *keyLister) skipThrough(ctx context.Context, list job, strand []term, columns []*column) error {
+func (k *keyLister) skipThrough(ctx context.Context, list job, shard []meta.Term, columns []*meta.Column) error {
 	const stride = 100
 	beyond := ">"
 	if k.column.Descending {
 		beyond = "<"
 	}
-	for _, j := range list.singly() {
-		for after := []term(nil); !k.full(); {
-			restricted, before := k.restrict(j, strand), k.rows
-			restricted.compare(after, beyond)
-			statement := k.filtering(restricted, columns)
-			statement.CQL += fmt.Sprintf(" LIMIT %d", stride)
-			last, err := k.collect(ctx, statement, columns, k.filters)
+	for _, j := range list.singly(newestFirst) {
+		for after := []meta.Term(nil); k.rows < maxListed; {
+			where, before := k.restrict(j, shard), k.rows
+			where.Compare(after, beyond)
+			last, err := k.collect(ctx, meta.Limited(k.Select(meta.ColumnList(columns), where), stride))
 			if err != nil {
 				return err
 			}
 			if k.rows-before < stride {
 				break
 			}
-			after = []term{{k.column, key{last, k.column.typ}}}
+			after = []meta.Term{k.column.With(last)}
 		}
 	}
 	return nil
 }
 
-// collect adds the values that a statement of these columns gives, and returns the last that it read.
-func (k *keyLister) collect(ctx context.Context, s cassandra.Statement, columns []*column, filters []choice) (last cassandra.Raw, err error) {
-	listed := slices.Index(columns, k.column)
-	for page, err := range k.client.Pages(ctx, s) {
+// collect adds the values of a statement that selects the filters' columns and then the listed one. It returns the last that it read.
+func (k *keyLister) collect(ctx context.Context, s cassandra.Statement) (last cassandra.Raw, err error) {
+	listed := len(k.filters)
+	for p, err := range k.client.Pages(ctx, s) {
 		if err != nil {
 			return nil, err
 		}
-		row := cassandra.NewRow(page.Columns())
-		typ := row.Types[listed]
-		unwanted := func(f choice) bool { return !f.has(row.Value(slices.Index(columns, f.column))) }
-		for page.Scan(row.Into...) {
-			if last = row.Value(listed); !typ.IsNull(last) && !slices.ContainsFunc(filters, unwanted) {
-				k.found[typ.Text(last)] = typ.Number(last)
+		for row := cassandra.NewRow(p.Columns()); p.Scan(row.Into...); {
+			passes := true
+			for i, f := range k.filters {
+				passes = passes && f.has(row.Value(i))
+			}
+			if last = row.Value(listed); passes {
+				k.add(row.Types[listed], last)
 			}
 		}
-		if k.rows += page.Len(); k.full() {
-			return last, page.Err()
+		if k.rows += p.Len(); k.rows >= maxListed {
+			return last, p.Err()
 		}
 	}
 	return last, nil
+}
+
+// LabelNames lists the labels of a mapping's series, for ad hoc filters.
+func LabelNames(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, spec Spec) ([]string, error) {
+	m, err := openMapping(ctx, client, scope, spec)
+	if err != nil {
+		return nil, err
+	}
+	names := m.labelNames()
+	if len(spec.Values) > 0 && !spec.Coalesce {
+		names = append(names, m.fieldLabel())
+	}
+	slices.Sort(names)
+	return names, nil
+}
+
+// LabelValues lists the values of one of those labels, or of any other column. There are none of a label that the table lacks.
+func LabelValues(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, spec Spec, label string, r series.Range) ([]string, error) {
+	m, err := openMapping(ctx, client, scope, spec)
+	if err != nil {
+		return nil, err
+	}
+	if label == m.fieldLabel() && !spec.Coalesce {
+		return slices.Compact(slices.Sorted(slices.Values(spec.Values))), nil
+	}
+	column := label
+	if named := strings.TrimSuffix(label, nameSuffix); m.names[named] != nil {
+		column = named
+	}
+	if m.Find(column) == nil {
+		return nil, nil
+	}
+	choices := slices.Concat(m.fixed, m.filters)
+	var values []string
+	if i := slices.IndexFunc(choices, func(c choice) bool { return c.Name == column && !c.all }); i >= 0 {
+		values = slice.Map(choices[i].values, meta.Key.String)
+	} else if values, err = Keys(ctx, client, scope, spec, column, r); err != nil {
+		return nil, err
+	}
+	if column != label {
+		values = slice.Map(values, func(value string) string { return m.named(series.Labels{column: value})[label] })
+		slices.Sort(values)
+	}
+	return slices.Compact(values), nil
 }

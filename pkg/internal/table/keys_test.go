@@ -1,10 +1,11 @@
-package table
+package table_test
 
 import (
 	"testing"
 	"time"
 
 	"zerorow/pkg/internal/report"
+	"zerorow/pkg/internal/table"
 )
 
 func TestKeys(t *testing.T) {
@@ -22,7 +23,7 @@ func TestKeys(t *testing.T) {
 	list := func(column, where string) ([]string, int, error) {
 		ctx, trace := report.Start(t.Context())
 		spec := specOf(t, "by_site", byTS+`, "bucket": {"day": "native"}, "every": "1d", "where": {`+where+`}`)
-		keys, err := Keys(ctx, p.client, p.scope, spec, column, between("2025-05-01", "2025-05-10"))
+		keys, err := table.Keys(ctx, p.client, p.scope, spec, column, between("2025-05-01", "2025-05-10"))
 		return keys, trace.Report().Rows, err
 	}
 
@@ -34,6 +35,7 @@ func TestKeys(t *testing.T) {
 		{"site", ``, []string{"north", "south"}, 4},
 		{"sensor", `"site": "north"`, []string{"2", "7", "10"}, 300},
 		{"sensor", `"site": "north", "state": "on"`, []string{"2", "10"}, 1500},
+		{"sensor", ``, []string{"2", "7", "10"}, 310},
 		{"sensor", `"site": []`, nil, 0},
 		{"state", `"site": "north", "sensor": [7, 99]`, []string{"off"}, 500},
 	} {
@@ -44,8 +46,20 @@ func TestKeys(t *testing.T) {
 			t.Errorf("%s where %s: read %d rows, want at most %d", c.column, c.where, rowsRead, c.mostRows)
 		}
 	}
-	_, _, err := list("sensor", ``)
-	refused(t, err, "left open at site")
-	_, _, err = list("room", ``)
+	_, _, err := list("room", ``)
 	refused(t, err, `no column "room"`)
+
+	got, err := table.Keys(t.Context(), p.client, p.scope, specOf(t, "by_site", `"where": {"site": "north"}`), "sensor", between("2025-05-01", "2025-05-10"))
+	must(t, err)
+	same(t, "with the bucket left open", got, []string{"2", "7", "10", "99"})
+
+	named := specOf(t, "by_site", byTS+`, "bucket": {"day": "native"}, "every": "1d", "values": "state", "where": {"site": "*"}, "names": {"sensor": {"7": "Boiler"}}`)
+	got, err = table.LabelNames(t.Context(), p.client, p.scope, named)
+	must(t, err)
+	same(t, "labels", got, []string{"field", "sensor", "sensor_name", "site"})
+	for label, want := range map[string][]string{"sensor_name": {"10", "2", "Boiler"}, "field": {"state"}, "site": {"north", "south"}, "room": nil} {
+		got, err = table.LabelValues(t.Context(), p.client, p.scope, named, label, between("2025-05-01", "2025-05-10"))
+		must(t, err)
+		same(t, label, got, want)
+	}
 }

@@ -1,4 +1,4 @@
-package table
+package table_test
 
 import (
 	"strconv"
@@ -78,7 +78,7 @@ func TestZeroRowAndWalkingBack(t *testing.T) {
 	}
 }
 
-func TestAWalkThatGivesUpSaysSo(t *testing.T) {
+func TestLatestPassesOverNulls(t *testing.T) {
 	t.Parallel()
 	p, start := newPlant(t), at("2025-05-01")
 	rows := []row{{"id": 0, "ts": start.UnixMilli(), "v": 1}, {"id": 1, "ts": start.UnixMilli(), "v": 2}}
@@ -92,13 +92,36 @@ func TestAWalkThatGivesUpSaysSo(t *testing.T) {
 	same(t, "behind many nulls", found, answer{"field=v id=0": {point("2025-05-01", 1)}, "field=v id=1": {point("2025-05-01", 2)}})
 	same(t, "warnings", report.Warnings, []string(nil))
 
-	// The series of a query share the rows that it may pass over.
+	// A series that needs more than its share of rows draws on what the others leave.
 	for id := 2; id < 1000; id++ {
 		spec.Where["id"] = append(spec.Where["id"], strconv.Itoa(id))
 	}
 	found, report = p.latest(t, spec, may)
-	same(t, "among many series", found, answer{"field=v id=1": {point("2025-05-01", 2)}})
-	if len(report.Warnings) != 1 || !strings.Contains(report.Warnings[0], "searched back to") {
-		t.Errorf("got the warnings %q", report.Warnings)
+	same(t, "among many series", len(found), 2)
+	same(t, "warnings", report.Warnings, []string(nil))
+}
+
+func TestLatestOfManyKeysFindsAllOrFails(t *testing.T) {
+	t.Parallel()
+	p, ids := newPlant(t), loose.Strings{"dead"}
+	rows := []row{{"id": "dead", "b": "2024-06-01", "ts": "2024-06-01 12:00Z", "v": 1}}
+	for i := range 1999 {
+		ids = append(ids, strconv.Itoa(i))
+		rows = append(rows, row{"id": ids[i+1], "b": "2025-05-31", "ts": "2025-05-31 12:00Z", "v": 1})
 	}
+	p.create(t, "days", withDate, rows...)
+	spec := specOf(t, "days", byTS+`, "bucket": {"b": "native"}, "every": "1d", "values": "v"`)
+	spec.Where = map[string]loose.Strings{"id": ids}
+	found, report := p.latest(t, spec, series.Range{From: series.MinTime, To: at("2025-06-01").UnixNano()})
+	same(t, "series", len(found), 2000)
+	same(t, "the dead one", found["field=v id=dead"], []series.Point{point("2024-06-01T12:00", 1)})
+	same(t, "notices", append(report.Warnings, report.Notes...), []string(nil))
+
+	// The bucket of the dead one lies more than 50,000 buckets back.
+	p.create(t, "minutes", withNumber, row{"id": "dead", "b": at("2024-06-01").Unix(), "ts": "2024-06-01", "v": 1})
+	spec = specOf(t, "minutes", byTS+`, "bucket": {"b": "s"}, "every": "1m", "values": "v", "where": {"id": "dead"}`)
+	alert := p.open(t, spec)
+	alert.Alert = true
+	_, err := alert.Latest(t.Context(), between("2024-01-01", "2025-01-01"))
+	refused(t, err, "could be searched only back to 2024-11-27")
 }

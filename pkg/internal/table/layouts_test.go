@@ -1,4 +1,4 @@
-package table
+package table_test
 
 import (
 	"bytes"
@@ -17,6 +17,9 @@ import (
 	"zerorow/internal/publicdata"
 	"zerorow/pkg/internal/loose"
 	"zerorow/pkg/internal/series"
+	"zerorow/pkg/internal/table"
+	"zerorow/pkg/internal/table/meta"
+	"zerorow/pkg/internal/table/slice"
 )
 
 // Each stretch has a month's end, and the clock changes of Europe and most of those of America.
@@ -39,7 +42,7 @@ func ownReadings(seed uint64) []series.Point {
 func nabReadings(t *testing.T) []series.Point {
 	lines, err := csv.NewReader(bytes.NewReader(publicdata.Read(t, "readings/nab_ambient_temperature.csv"))).ReadAll()
 	must(t, err)
-	all := each(lines[1:], func(line []string) series.Point {
+	all := slice.Map(lines[1:], func(line []string) series.Point {
 		value, err := strconv.ParseFloat(line[1], 64)
 		must(t, err)
 		return point(strings.Replace(line[0], " ", "T", 1)+"Z", value)
@@ -68,7 +71,7 @@ func (s shape) write(t *testing.T, p plant, sensor string, points []series.Point
 	return points
 }
 
-func (s shape) spec(t *testing.T, sensors ...string) Spec {
+func (s shape) spec(t *testing.T, sensors ...string) table.Spec {
 	spec := specOf(t, s.name, s.mapping+`, "values": "value"`)
 	spec.Where = map[string]loose.Strings{"sensor": sensors}
 	for name, value := range s.where {
@@ -106,15 +109,19 @@ func (s shape) check(t *testing.T, p plant, stored map[string][]series.Point, st
 		}
 	}
 	for _, r := range ranges {
-		want, newest := answer{}, answer{}
+		want, oldest, newest := answer{}, answer{}, answer{}
 		for sensor, points := range stored {
 			if points = within(points, r); len(points) > 0 {
 				want[s.labelsOf(sensor)], newest[s.labelsOf(sensor)] = points, points[len(points)-1:]
+				oldest[s.labelsOf(sensor)] = points[:1]
 			}
 		}
-		same(t, fmt.Sprintf("%s to %s", spell(r.From), spell(r.To)), p.read(t, spec, r), want)
+		same(t, fmt.Sprintf("%s to %s", meta.Spell(r.From), meta.Spell(r.To)), p.read(t, spec, r), want)
 		got, _ := p.latest(t, spec, r)
-		same(t, fmt.Sprintf("latest from %s to %s", spell(r.From), spell(r.To)), got, newest)
+		same(t, fmt.Sprintf("latest from %s to %s", meta.Spell(r.From), meta.Spell(r.To)), got, newest)
+		first, err := p.open(t, spec).First(t.Context(), r)
+		must(t, err)
+		same(t, fmt.Sprintf("first from %s to %s", meta.Spell(r.From), meta.Spell(r.To)), answerOf(first), oldest)
 	}
 }
 
@@ -151,7 +158,7 @@ func TestLayouts(t *testing.T) {
 			s.checkScan(t, p, stored)
 			s.checkProposal(t, p)
 
-			sensors, err := Keys(t.Context(), p.client, p.scope, s.spec(t, nil...), "sensor", ownStretches[0])
+			sensors, err := table.Keys(t.Context(), p.client, p.scope, s.spec(t, nil...), "sensor", ownStretches[0])
 			must(t, err)
 			same(t, "sensors", sensors, []string{"a,b", "it's", "unasked"})
 

@@ -1,6 +1,7 @@
-package table
+package table_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -19,14 +20,20 @@ import (
 	"zerorow/pkg/internal/loose"
 	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
+	"zerorow/pkg/internal/table"
+	"zerorow/pkg/internal/table/propose"
+	"zerorow/pkg/internal/table/slice"
 )
 
 func TestMain(m *testing.M) { localcassandra.Main(m) }
+
+const day = 24 * time.Hour
 
 // A plant is a keyspace of somebody else's tables.
 type plant struct {
 	client *cassandra.Client
 	scope  cassandra.Scope
+	cache  *table.Cache
 }
 
 type row = map[string]any
@@ -37,7 +44,7 @@ func newPlant(t *testing.T) plant {
 		Hosts: strings.Split(localcassandra.Address(t), ","), Consistency: gocql.LocalQuorum, Timeout: time.Minute,
 	})
 	t.Cleanup(client.Close)
-	return plant{client, cassandra.Scope{Default: localcassandra.CreateKeyspace(t), Store: "zerorow"}}
+	return plant{client: client, scope: cassandra.Scope{Default: localcassandra.CreateKeyspace(t), Store: "zerorow"}}
 }
 
 func (p plant) create(t *testing.T, name, definition string, rows ...row) {
@@ -61,9 +68,9 @@ func (p plant) insert(t *testing.T, name string, rows ...row) {
 }
 
 // specOf reads a table object without its braces.
-func specOf(t *testing.T, name, keys string) Spec {
+func specOf(t *testing.T, name, keys string) table.Spec {
 	t.Helper()
-	spec := Spec{Name: name}
+	spec := table.Spec{Name: name}
 	must(t, loose.Decode([]byte("{"+keys+"}"), &spec))
 	return spec
 }
@@ -72,17 +79,23 @@ func specOf(t *testing.T, name, keys string) Spec {
 type answer map[string][]series.Point
 
 func spellLabels(labels series.Labels) string {
-	return strings.Join(each(slices.Sorted(maps.Keys(labels)), func(name string) string { return name + "=" + labels[name] }), " ")
+	return strings.Join(slice.Map(slices.Sorted(maps.Keys(labels)), func(name string) string { return name + "=" + labels[name] }), " ")
 }
 
-func (p plant) tryRead(t *testing.T, spec Spec, r series.Range) (answer, report.Report, error) {
+func (p plant) tryRead(t *testing.T, spec table.Spec, r series.Range) (answer, report.Report, error) {
 	ctx, trace := report.Start(t.Context())
-	source, err := Open(ctx, p.client, p.scope, spec)
+	source, err := table.Open(ctx, p.client, p.scope, spec)
 	if err != nil {
 		return nil, trace.Report(), err
 	}
+	source.Cache = p.cache
+	got, err := readAll(ctx, source, r)
+	return got, trace.Report(), err
+}
+
+func readAll(ctx context.Context, source *table.Source, r series.Range) (answer, error) {
 	got, opened := answer{}, map[string]bool{}
-	err = source.Read(ctx, r, func(labels series.Labels) (series.Reader, error) {
+	err := source.Read(ctx, r, func(labels series.Labels) (series.Reader, error) {
 		name := spellLabels(labels)
 		if opened[name] {
 			return series.Reader{}, fmt.Errorf("series %s was opened twice", name)
@@ -95,11 +108,11 @@ func (p plant) tryRead(t *testing.T, spec Spec, r series.Range) (answer, report.
 			return nil
 		})}, nil
 	})
-	return got, trace.Report(), err
+	return got, err
 }
 
 // read fails on a warning too.
-func (p plant) read(t *testing.T, spec Spec, r series.Range) answer {
+func (p plant) read(t *testing.T, spec table.Spec, r series.Range) answer {
 	t.Helper()
 	got, report, err := p.tryRead(t, spec, r)
 	must(t, err)
@@ -109,23 +122,33 @@ func (p plant) read(t *testing.T, spec Spec, r series.Range) answer {
 	return got
 }
 
-func (p plant) latest(t *testing.T, spec Spec, r series.Range) (answer, report.Report) {
+func (p plant) latest(t *testing.T, spec table.Spec, r series.Range) (answer, report.Report) {
 	t.Helper()
 	ctx, trace := report.Start(t.Context())
-	source, err := Open(ctx, p.client, p.scope, spec)
+	found, err := p.open(t, spec).Latest(ctx, r)
 	must(t, err)
-	found, err := source.Latest(ctx, r)
+	return answerOf(found), trace.Report()
+}
+
+func (p plant) open(t *testing.T, spec table.Spec) *table.Source {
+	t.Helper()
+	source, err := table.Open(t.Context(), p.client, p.scope, spec)
 	must(t, err)
+	source.Cache = p.cache
+	return source
+}
+
+func answerOf(found []series.Latest) answer {
 	got := answer{}
 	for _, l := range found {
 		got[spellLabels(l.Labels)] = append(got[spellLabels(l.Labels)], l.Point)
 	}
-	return got, trace.Report()
+	return got
 }
 
-func (p plant) propose(t *testing.T, name string) Proposal {
+func (p plant) propose(t *testing.T, name string) propose.Proposal {
 	t.Helper()
-	proposal, err := Propose(t.Context(), p.client, p.scope, "", name)
+	proposal, err := propose.Propose(t.Context(), p.client, p.scope, "", name)
 	must(t, err)
 	return proposal
 }
@@ -169,7 +192,7 @@ func point(when string, value float64) series.Point {
 }
 
 func within(points []series.Point, r series.Range) []series.Point {
-	return keep(points, func(p series.Point) bool { return r.Contains(p.Time) })
+	return slice.Filter(points, func(p series.Point) bool { return r.Contains(p.Time) })
 }
 
 func in(zone string, t time.Time) time.Time {

@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -10,42 +11,54 @@ import (
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/series"
+	"zerorow/pkg/internal/table/meta"
+	"zerorow/pkg/internal/table/slice"
 )
 
 // A mapping is a Spec that has been checked against its table. It sorts the
 // columns by how they are read: the leading key columns that a statement fixes,
 // the time columns that it slices, and the rest, which each row is asked for.
 type mapping struct {
-	*layout
+	*meta.Table
 	spec   Spec
 	scheme calendar.Scheme
-	clock  clock
+	clock  meta.Clock
 
-	buckets []part    // fixed to each bucket in turn, the most significant first
-	fixed   []choice  // fixed to each of their values in turn
-	sliced  []part    // the clustering columns after those, if they are in time order
-	filters []choice  // the rest of where, checked in each row
-	varying []*column // the labels that are not fixed
-	values  []*column
+	buckets []meta.Part    // fixed to each bucket in turn, the most significant first
+	fixed   []choice       // fixed to each of their values in turn
+	sliced  []meta.Part    // the clustering columns after those, if they are in time order
+	filters []choice       // the rest of where, checked in each row
+	varying []*meta.Column // the labels that are not fixed
+	values  []value
+	names   map[string]map[string]string // by column and value
+	margin  time.Duration                // how far outside its bucket a row is still read
 
 	scan       bool // the partition key is not fixed
 	ordered    bool // in one partition, each series comes in time order
 	descending bool // and that order is newest first
 }
 
-// newMapping checks everything but that the Spec has a time and values, which listing keys does not need.
-func newMapping(l *layout, spec Spec) (*mapping, error) {
-	m := &mapping{layout: l, spec: spec}
+func openMapping(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, spec Spec) (*mapping, error) {
+	t, err := meta.Describe(ctx, client, scope, spec.Keyspace, spec.Name)
+	if err != nil {
+		return nil, err
+	}
+	return newMapping(t, spec)
+}
+
+// newMapping checks everything but the values and that there is a time, which listing keys does not need.
+func newMapping(l *meta.Table, spec Spec) (*mapping, error) {
+	m := &mapping{Table: l, spec: spec}
 	bucketParts, err := m.parseBucket()
 	if err != nil {
 		return nil, err
 	}
-	timeParts, err := parseParts(l, "time", spec.Time)
+	timeParts, err := meta.ParseParts(l, "time", spec.Time)
 	if err != nil {
 		return nil, err
 	}
 	if len(timeParts) > 0 {
-		if m.clock, err = newClock(timeParts, bucketParts, m.scheme); err != nil {
+		if m.clock, err = meta.NewClock(timeParts, bucketParts, m.scheme); err != nil {
 			return nil, err
 		}
 	}
@@ -53,7 +66,7 @@ func newMapping(l *layout, spec Spec) (*mapping, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(m.parseValues(), m.checkIgnore()); err != nil {
+	if err := m.parseLabels(); err != nil {
 		return nil, err
 	}
 	rest, err := m.fixKey(bucketParts, choices)
@@ -61,12 +74,13 @@ func newMapping(l *layout, spec Spec) (*mapping, error) {
 		return nil, err
 	}
 	m.findOrder(rest)
-	m.varying = keep(l.columns, func(c *column) bool { return m.isLabel(c) && !m.isFixed(c) })
+	m.varying = slice.Filter(l.Columns, func(c *meta.Column) bool { return m.isLabel(c) && !m.isFixed(c) })
+	m.margin = m.findMargin()
 	return m, nil
 }
 
-func (m *mapping) parseBucket() ([]part, error) {
-	parts, err := parseParts(m.layout, "bucket", m.spec.Bucket)
+func (m *mapping) parseBucket() ([]meta.Part, error) {
+	parts, err := meta.ParseParts(m.Table, "bucket", m.spec.Bucket)
 	if err != nil {
 		return nil, err
 	}
@@ -83,65 +97,40 @@ func (m *mapping) parseBucket() ([]part, error) {
 	for _, p := range parts {
 		switch {
 		case !p.IsKey():
-			return nil, fault.Invalid.Errorf("bucket: column %s is not in the primary key: remove it, or choose from %s", p.Name, names(m.ofKind(cassandra.PartitionKey)))
-		case p.role >= timeOfDay || p.isUUID():
+			return nil, fault.Invalid.Errorf("bucket: column %s is not in the primary key: remove it, or choose from %s", p.Name, meta.Names(m.OfKind(cassandra.PartitionKey)))
+		case p.Role >= meta.TimeOfDay || p.IsUUID():
 			return nil, fault.Invalid.Errorf("bucket: column %s, as %s %s, cannot name a period: list it under time", p.Name, p.Encoding, p.Type)
 		}
-		if _, err := p.keyOf(p.Key(someBucket)); err != nil {
+		if _, err := p.KeyOf(p.Key(someBucket)); err != nil {
 			return nil, fmt.Errorf("bucket: %w: choose another encoding than %s", err, p.Encoding)
 		}
 	}
 	return parts, nil
 }
 
-func (m *mapping) parseValues() error {
-	for _, name := range m.spec.Values {
-		c, err := m.need("values", name)
-		if err != nil {
-			return err
-		}
-		if !c.typ.IsNumber() && !c.typ.IsText() {
-			return fault.Invalid.Errorf("values: column %s is a %s, not a number: choose another, or read it with a cql query", name, c.Type)
-		}
-		if !slices.Contains(m.values, c) {
-			m.values = append(m.values, c)
-		}
-	}
-	return nil
-}
-
-func (m *mapping) checkIgnore() error {
-	for _, name := range m.spec.Ignore {
-		if _, err := m.need("ignore", name); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // fixKey fixes the longest run of key columns that it can, and returns the clustering columns that are left.
-func (m *mapping) fixKey(bucketParts []part, choices map[*column]choice) ([]*column, error) {
-	fixable := func(c *column) bool {
-		_, chosen := choices[c]
-		return chosen || slices.ContainsFunc(bucketParts, func(p part) bool { return p.column == c })
+func (m *mapping) fixKey(bucketParts []meta.Part, choices map[*meta.Column]choice) ([]*meta.Column, error) {
+	fixable := func(c *meta.Column) bool {
+		chosen, given := choices[c]
+		return given && (!chosen.all || c.Kind == cassandra.PartitionKey) || slices.ContainsFunc(bucketParts, func(p meta.Part) bool { return p.Column == c })
 	}
-	run, rest := m.ofKind(cassandra.PartitionKey), m.ofKind(cassandra.Clustering)
-	if open := keep(run, func(c *column) bool { return !fixable(c) }); len(open) > 0 {
+	run, rest := m.OfKind(cassandra.PartitionKey), m.OfKind(cassandra.Clustering)
+	if open := slice.Filter(run, func(c *meta.Column) bool { return !fixable(c) }); len(open) > 0 {
 		if !m.spec.AllowScan {
-			return nil, fault.Invalid.Errorf("the partition key of %s is left open at %s: give each such column values in where, "+
-				"or list it under bucket or shards, or set allowScan to read the whole table", m.name, names(open))
+			return nil, fault.Invalid.Errorf("the partition key of %s is left open at %s: give each such column values (or *) in where, "+
+				"or list it under bucket or shards, or set allowScan to read the whole table", m.Name, meta.Names(open))
 		}
 		m.scan, run = true, nil
 	}
 	for !m.scan && len(rest) > 0 && fixable(rest[0]) {
 		run, rest = append(run, rest[0]), rest[1:]
 	}
-	m.buckets = keep(bucketParts, func(p part) bool { return slices.Contains(run, p.column) })
-	for _, c := range m.columns {
+	m.buckets = slice.Filter(bucketParts, func(p meta.Part) bool { return slices.Contains(run, p.Column) })
+	for _, c := range m.Columns {
 		switch chosen, ok := choices[c]; {
 		case ok && slices.Contains(run, c):
 			m.fixed = append(m.fixed, chosen)
-		case ok:
+		case ok && !chosen.all:
 			m.filters = append(m.filters, chosen)
 		}
 	}
@@ -149,51 +138,71 @@ func (m *mapping) fixKey(bucketParts []part, choices map[*column]choice) ([]*col
 }
 
 // findOrder works out what the clustering columns that are not fixed say of time.
-func (m *mapping) findOrder(rest []*column) {
-	pending := keep(m.clock.parts, func(p part) bool { return !m.isFixed(p.column) })
-	first := slices.IndexFunc(rest, func(c *column) bool { return !m.isLabel(c) })
+func (m *mapping) findOrder(rest []*meta.Column) {
+	pending := slice.Filter(m.clock.Parts, func(p meta.Part) bool { return !m.isFixed(p.Column) })
+	first := slices.IndexFunc(rest, func(c *meta.Column) bool { return !m.isLabel(c) })
 	if first < 0 || len(pending) == 0 {
 		return
 	}
 	count := 0
-	for count < len(pending) && first+count < len(rest) && rest[first+count] == pending[count].column && pending[count].sortable() {
+	for count < len(pending) && first+count < len(rest) && rest[first+count] == pending[count].Column && pending[count].Sortable() {
 		count++
 	}
 	if first == 0 && !m.scan {
 		m.sliced = pending[:count]
 	}
 	m.descending = rest[first].Descending
-	m.ordered = count == len(pending) && !slices.ContainsFunc(pending, func(p part) bool { return p.Descending != m.descending }) &&
-		(!m.scan || !slices.ContainsFunc(m.ofKind(cassandra.PartitionKey), func(c *column) bool { return !m.isLabel(c) }))
+	m.ordered = count == len(pending) && !slices.ContainsFunc(pending, func(p meta.Part) bool { return p.Descending != m.descending }) &&
+		(!m.scan || !slices.ContainsFunc(m.OfKind(cassandra.PartitionKey), func(c *meta.Column) bool { return !m.isLabel(c) }))
 }
 
 // timeOrdered reports whether a partition's rows come in time order, whatever their series.
 func (m *mapping) timeOrdered() bool { return m.ordered && len(m.sliced) > 0 }
 
-func (m *mapping) isFixed(c *column) bool {
-	return slices.ContainsFunc(m.fixed, func(f choice) bool { return f.column == c }) ||
-		slices.ContainsFunc(m.buckets, func(p part) bool { return p.column == c })
+func (m *mapping) isFixed(c *meta.Column) bool {
+	return slices.ContainsFunc(m.fixed, func(f choice) bool { return f.Column == c }) ||
+		slices.ContainsFunc(m.buckets, func(p meta.Part) bool { return p.Column == c })
 }
 
-// isLabel reports whether a column tells series apart.
-func (m *mapping) isLabel(c *column) bool {
-	_, isTime := m.spec.Time[c.Name]
-	_, isBucket := m.spec.Bucket[c.Name]
-	_, isShard := m.spec.Shards[c.Name]
-	if isTime || isBucket || isShard || slices.Contains(m.spec.Ignore, c.Name) {
-		return false
+func (m *mapping) checkTime() error {
+	if len(m.clock.Parts) == 0 {
+		return fault.Invalid.Errorf(`time: name the column of %s that holds the time, as in {"ts": "native"}: choose from %s`, m.Name, meta.Names(m.Columns))
 	}
-	return m.spec.Where[c.Name] != nil || c.IsKey() && !slices.Contains(m.values, c)
+	return nil
 }
 
-// checkSeries checks what only reading series needs.
-func (m *mapping) checkSeries() error {
-	if len(m.clock.parts) == 0 {
-		return fault.Invalid.Errorf(`time: name the column of %s that holds the time, as in {"ts": "native"}: choose from %s`, m.name, names(m.columns))
+// addValues adds columns or paths to those that are read, each once.
+func (m *mapping) addValues(specKey string, names ...string) error {
+	for _, name := range names {
+		if name == "" || slices.ContainsFunc(m.values, func(v value) bool { return v.name == name }) {
+			continue
+		}
+		v, err := m.parseValue(specKey, name)
+		if err != nil {
+			return err
+		}
+		m.values = append(m.values, v)
+	}
+	return nil
+}
+
+// parseSeries reads and checks what only reading series needs.
+func (m *mapping) parseSeries() error {
+	if err := cmp.Or(m.addValues("values", m.spec.Values...), m.checkTime()); err != nil {
+		return err
+	}
+	for _, v := range m.values {
+		switch c := v.column; {
+		case v.paths != nil || bool(m.spec.Text) || c.Codec.IsNumber() || c.Codec.IsText():
+		case c.IsComposite():
+			return fault.Invalid.Errorf("values: column %s is a %s, not a number: name a path into it, such as %[1]s.key, or set text", c.Name, c.Type)
+		default:
+			return fault.Invalid.Errorf("values: column %s is a %s, not a number: choose another, set text, or read it with a rows or cql query", c.Name, c.Type)
+		}
 	}
 	if len(m.values) == 0 {
-		numbers := keep(m.columns, func(c *column) bool { return c.typ.IsNumber() && !c.IsKey() })
-		return fault.Invalid.Errorf("values: name the columns of %s to draw; its numbers are %s", m.name, cmp.Or(names(numbers), "none"))
+		numbers := slice.Filter(m.Columns, func(c *meta.Column) bool { return c.Codec.IsNumber() && !c.IsKey() })
+		return fault.Invalid.Errorf("values: name the columns of %s to draw; its numbers are %s", m.Name, cmp.Or(meta.Names(numbers), "none"))
 	}
 	return nil
 }
@@ -204,12 +213,4 @@ func (m *mapping) fieldCount() int {
 		return 1
 	}
 	return len(m.values)
-}
-
-// fieldLabel returns the label that names the value column, which gives way to a key column called field.
-func (m *mapping) fieldLabel() string {
-	if c := m.find("field"); c != nil && m.isLabel(c) {
-		return "value_field"
-	}
-	return "field"
 }

@@ -1,4 +1,4 @@
-package table
+package table_test
 
 import (
 	"cmp"
@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"zerorow/pkg/internal/table/propose"
 
 	"github.com/gocql/gocql"
 )
@@ -286,7 +288,7 @@ func TestProposalsAreRightOrDoubtful(t *testing.T) {
 	}
 }
 
-func wantDoubts(t *testing.T, got Proposal, phrases []string) {
+func wantDoubts(t *testing.T, got propose.Proposal, phrases []string) {
 	t.Helper()
 	all := strings.Join(got.Doubts, "\n")
 	if len(got.Doubts) != len(phrases) || slices.ContainsFunc(phrases, func(phrase string) bool { return !strings.Contains(all, phrase) }) {

@@ -2,32 +2,40 @@ package table
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"slices"
-	"time"
 
+	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/series"
+	"zerorow/pkg/internal/table/meta"
 )
 
 const (
-	// Readings are released once this many wait. The newer half stays, so that a
-	// row that strayed into a neighbouring bucket still finds its place.
+	// Readings are released once this many wait.
 	releaseAt = 1 << 17
-	// maxWaiting bounds a read whose rows come in no useful order.
-	maxWaiting = 4_000_000
-	batchSize  = 4096
+	// Up to this many, they wait for any row that a later bucket may hold in its
+	// margin. Beyond it only the newer half waits, so that dense tables stream.
+	patientUpTo = 1 << 20
+	batchSize   = 4096
+	// A reading, and the room by which its slice grows.
+	bytesPerWaiting = 32
 )
 
 // A sorter hands the readings of one group to their sinks in time order,
 // whatever order the table gives them in.
 type sorter struct {
-	mapping *mapping
-	open    func(series.Labels) (series.Reader, error)
-	byID    map[seriesID]*queue
-	queues  []*queue
-	waiting int
-	kept    int // how many were left waiting by the last release
-	batch   series.Batch
+	*mapping
+	open   func(*run, int) series.Sink
+	merges bool // the group has several shards
+	byID   map[seriesID]*queue
+	queues []*queue
+	batch  series.Batch
+
+	waiting  int
+	left     int // how many were left waiting by the last release
+	reserved int // how many there is memory for
 }
 
 // queue is one series' readings that wait.
@@ -37,56 +45,85 @@ type queue struct {
 	released int64 // the time of the last reading handed on
 }
 
-// add takes runs, after which no reading older than settled is expected.
-func (s *sorter) add(runs []*run, settled int64) error {
-	for _, r := range runs {
+func (s *sorter) add(ctx context.Context, p progress) error {
+	for _, r := range p.runs {
 		for field, points := range r.fields {
 			q := s.byID[seriesID{r.id, field}]
 			if q == nil {
-				sink, err := s.open(s.mapping.labelsOf(r, field))
-				if err != nil {
-					return err
-				}
-				q = &queue{sink: sink, released: series.MinTime}
+				q = &queue{sink: s.open(r, field), released: series.MinTime}
 				s.byID[seriesID{r.id, field}], s.queues = q, append(s.queues, q)
 			}
-			q.points = append(q.points, points...)
+			q.add(points, s.ordered && !s.ascends(p.job))
 			s.waiting += len(points)
 		}
 	}
-	if s.waiting < max(releaseAt, min(s.kept*3/2, maxWaiting)) {
+	if more := s.waiting - s.reserved; more > 0 {
+		if err := budget.Reserve(ctx, more*bytesPerWaiting); err != nil {
+			return fmt.Errorf("table %s gives these rows out of time order, so they are sorted in memory: %w", s.Name, err)
+		}
+		s.reserved = s.waiting
+	}
+	if s.waiting < max(releaseAt, s.left*3/2) {
 		return nil
 	}
-	if err := s.release(func(sorted []series.Point) int64 { return min(settled, sorted[len(sorted)/2].Time) }); err != nil {
-		return err
+	// A row lies within one margin of its bucket, and those of later buckets within another.
+	wait := 2 * s.margin
+	if s.waiting > patientUpTo {
+		wait = 0
 	}
-	if s.waiting >= maxWaiting {
-		return fault.Invalid.Errorf("table %s does not give these rows in time order, and more than %d readings would have to be sorted: "+
-			"narrow the time range, or name more key columns in where", s.mapping.name, maxWaiting)
-	}
-	return nil
+	return s.release(func(sorted []series.Point) int64 {
+		return series.Shift(min(p.until, sorted[len(sorted)/2].Time), -wait)
+	})
 }
 
-// finish releases everything, and is ready for another group.
-func (s *sorter) finish() error {
-	err := s.release(func([]series.Point) int64 { return series.MaxTime })
-	s.byID, s.queues = map[seriesID]*queue{}, nil
-	return err
+// add appends points. Those of one time end up in the same order whichever way their partition was read.
+func (q *queue) add(points []series.Point, descending bool) {
+	if !descending {
+		q.points = append(q.points, points...)
+		return
+	}
+	for len(points) > 0 {
+		t, count, at := points[0].Time, 1, len(q.points)
+		for count < len(points) && points[count].Time == t {
+			count++
+		}
+		for at > 0 && q.points[at-1].Time == t {
+			at--
+		}
+		slices.Reverse(points[:count])
+		q.points, points = slices.Insert(q.points, at, points[:count]...), points[count:]
+	}
+}
+
+// finish releases everything.
+func (s *sorter) finish(ctx context.Context) error {
+	defer budget.Release(ctx, s.reserved*bytesPerWaiting)
+	return s.release(func([]series.Point) int64 { return series.MaxTime })
+}
+
+func byTime(a, b series.Point) int { return cmp.Compare(a.Time, b.Time) }
+
+// byTimeAndValue orders the readings of several shards, which come in no fixed turn.
+func byTimeAndValue(a, b series.Point) int {
+	return cmp.Or(byTime(a, b), cmp.Compare(a.Value, b.Value))
 }
 
 // release hands on the readings of each series that are older than limit says.
 func (s *sorter) release(limit func(sorted []series.Point) int64) error {
-	byTime := func(a, b series.Point) int { return cmp.Compare(a.Time, b.Time) }
+	compare := byTime
+	if s.merges {
+		compare = byTimeAndValue
+	}
 	for _, q := range s.queues {
 		if len(q.points) == 0 {
 			continue
 		}
-		if !slices.IsSortedFunc(q.points, byTime) {
-			slices.SortStableFunc(q.points, byTime)
+		if !slices.IsSortedFunc(q.points, compare) {
+			slices.SortStableFunc(q.points, compare)
 		}
 		if first := q.points[0].Time; first < q.released {
 			return fault.Invalid.Errorf("table %s has a row of %s in a bucket that should hold later ones: check every, timezone and origin",
-				s.mapping.name, spell(first))
+				s.Name, meta.Spell(first))
 		}
 		count, _ := slices.BinarySearchFunc(q.points, series.Point{Time: limit(q.points)}, byTime)
 		for points := range slices.Chunk(q.points[:count], batchSize) {
@@ -105,8 +142,6 @@ func (s *sorter) release(limit func(sorted []series.Point) int64) error {
 			q.points = slices.Clone(q.points)
 		}
 	}
-	s.kept = s.waiting
+	s.left = s.waiting
 	return nil
 }
-
-func spell(t int64) string { return time.Unix(0, t).UTC().Format(time.RFC3339Nano) }

@@ -1,4 +1,4 @@
-package table
+package table_test
 
 import (
 	"errors"
@@ -9,6 +9,7 @@ import (
 
 	"zerorow/internal/localcassandra"
 	"zerorow/pkg/internal/series"
+	"zerorow/pkg/internal/table"
 )
 
 // Forty columns make small pages, and more readings than the sorter holds back.
@@ -49,7 +50,7 @@ func TestLongReadsStreamInOrder(t *testing.T) {
 				same(t, labels, got[labels], want[labels])
 			}
 
-			source, err := Open(t.Context(), p.client, p.scope, spec)
+			source, err := table.Open(t.Context(), p.client, p.scope, spec)
 			must(t, err)
 			enough := errors.New("enough")
 			err = source.Read(t.Context(), span, func(series.Labels) (series.Reader, error) {
@@ -74,22 +75,29 @@ func TestRowsOutsideTheirBuckets(t *testing.T) {
 		row{"id": "late", "b": "2025-06-30", "ts": "2025-06-30 12:00Z", "v": 1},
 		row{"id": "late", "b": "2025-07-01", "ts": "2025-07-02 00:00:01Z", "v": 3},
 		row{"id": "late", "b": "2025-07-02", "ts": "2025-07-02 00:00:00Z", "v": 2})...)
-	daily := func(id string) Spec {
+	daily := func(id string) table.Spec {
 		return specOf(t, "days", byTS+`, "bucket": {"b": "native"}, "every": "1d", "values": "v", "where": {"id": "`+id+`"}`)
 	}
 
-	for _, wrong := range []string{"paris", "monthly"} {
-		_, report, err := p.tryRead(t, daily(wrong), between("2025-07-01", "2025-07-02"))
-		must(t, err)
-		if len(report.Warnings) != 1 || !strings.Contains(report.Warnings[0], "Check every, timezone and origin") {
-			t.Errorf("UTC days asked of %s buckets gave the warnings %q", wrong, report.Warnings)
-		}
+	same(t, "a UTC day of Paris buckets", len(p.read(t, daily("paris"), between("2025-07-01", "2025-07-02"))["field=v id=paris"]), 24)
+	_, report, err := p.tryRead(t, daily("monthly"), between("2025-07-01", "2025-07-02"))
+	must(t, err)
+	if len(report.Warnings) != 1 || !strings.Contains(report.Warnings[0], "Check every, timezone and origin") {
+		t.Errorf("days asked of monthly buckets gave the warnings %q", report.Warnings)
+	}
+	misspelt := daily("paris")
+	misspelt.Every, misspelt.Origin = "7d", "1970-01-02"
+	misspelt.Where["id"][0] = "late"
+	_, report, err = p.tryRead(t, misspelt, between("2025-07-03", "2025-07-04"))
+	must(t, err)
+	if len(report.Warnings) != 1 || !strings.Contains(report.Warnings[0], "such as 2025-06-27, but has others, such as 2025-0") {
+		t.Errorf("weeks asked of daily buckets gave the warnings %q", report.Warnings)
 	}
 	tooLarge := daily("paris")
 	tooLarge.Every, tooLarge.Timezone = "1mo", "Europe/Paris"
-	_, report, err := p.tryRead(t, tooLarge, between("2025-07-01", "2025-08-01"))
+	_, report, err = p.tryRead(t, tooLarge, between("2025-07-01", "2025-08-01"))
 	must(t, err)
-	if len(report.Warnings) != 1 || !strings.Contains(report.Warnings[0], "bucket [2025-07-02]") {
+	if len(report.Warnings) != 1 || !strings.Contains(report.Warnings[0], "bucket 2025-07-02") {
 		t.Errorf("months asked of daily buckets gave the warnings %q", report.Warnings)
 	}
 
@@ -112,7 +120,7 @@ func TestCellsThatAreNotWhatTheMappingSays(t *testing.T) {
 		row{"id": "a", "ts": "2025-05-01 12:00", "field": "f", "v": "Infinity"},
 		row{"id": "b", "ts": "2025-05-01 noon", "field": "f", "v": "1"})
 	localcassandra.Exec(t, "UPDATE "+p.scope.Default+".texts SET note = 'a partition without rows' WHERE id = 'c'")
-	of := func(id string) Spec {
+	of := func(id string) table.Spec {
 		return specOf(t, "texts", `"time": {"ts": "yyyy-MM-dd HH:mm"}, "values": "v", "where": {"id": "`+id+`"}`)
 	}
 
@@ -121,7 +129,7 @@ func TestCellsThatAreNotWhatTheMappingSays(t *testing.T) {
 	same(t, "readings", got, answer{"field=f id=a value_field=v": {
 		point("2025-05-01T10:00", 21.5), point("2025-05-01T11:00", series.Null()), point("2025-05-01T12:00", series.Null()),
 	}})
-	same(t, "warnings", report.Warnings, []string{"Column v holds text that is not a number, which counts as null."})
+	same(t, "warnings", report.Warnings, []string{"Column v holds text that is not a number, which counts as null. Set text to draw it as states."})
 	_, _, err = p.tryRead(t, of("b"), series.Always)
 	refused(t, err, "column ts", "2025-05-01 noon", "correct the encoding")
 	same(t, "static columns alone", p.read(t, of("c"), series.Always), answer{})
@@ -139,7 +147,7 @@ func TestTimesThatCannotBeRead(t *testing.T) {
 		`"a": "yyyy", "b": "MM", "c": "MM"`: "twice",
 		`"a": "yyyy", "b": "mm", "c": "dd"`: "leave out a part of the date",
 	} {
-		_, err := Open(t.Context(), p.client, p.scope, specOf(t, "parts", `"time": {`+time+`}, "values": "v", "where": {"id": 1}`))
+		_, err := table.Open(t.Context(), p.client, p.scope, specOf(t, "parts", `"time": {`+time+`}, "values": "v", "where": {"id": 1}`))
 		refused(t, err, words)
 	}
 }

@@ -1,27 +1,29 @@
-// Package table reads series from tables that users already have.
+// Package table reads tables that users already have.
 //
-// A Spec says which columns hold the time, the bucket and the values. Open
-// checks it against the schema and returns a series.Source, which works out the
+// A Spec says which columns hold the time, the bucket and the values. Open checks
+// it against the schema and returns a series.Source, which works out the
 // partitions of a time range, reads them side by side and puts their rows in
-// order. Propose finds a Spec from a table's schema and a sample of its rows.
+// order. OpenRows reads whole rows instead. Package propose finds a Spec.
 //
 // A read goes through these files in turn:
 //
-//   - mapping.go checks the Spec. A part (part.go) is one column of a time or a
-//     bucket, and the clock (clock.go) makes a time of the parts.
-//   - plan.go cuts the range into jobs. A job is some buckets (slots) of the
-//     series that share their fixed labels (a group), in each shard (strand).
-//   - statement.go spells a job's SELECT, and source.go runs it.
+//   - mapping.go checks the Spec, with choice.go, labels.go and values.go.
+//   - groups.go finds the groups: series that share their fixed labels.
+//   - spans.go hands on each group's time, span by span. With settledAfter, the
+//     cache files answer for some spans, and keep others.
+//   - periods.go and plan.go cut a span into jobs, each some buckets of one group.
+//   - statement.go spells a job's SELECT, and reader.go runs it.
 //   - decode.go turns a page into runs of readings with the same labels.
-//   - sorter.go hands the readings on in time order.
+//   - sorter.go puts the readings in time order.
 //   - check.go warns if the buckets are not what the Spec says.
 //
-// last.go and keys.go answer latest and list with the same parts. The propose
-// files each settle one part of a Spec from the rows of sample.go.
+// search.go reads from one end of a range until a goal is met: the nearest
+// reading of each series (nearest.go), or the newest rows (rows_newest.go).
 package table
 
 import (
 	"encoding/json"
+	"slices"
 
 	"zerorow/pkg/internal/loose"
 )
@@ -58,8 +60,8 @@ type Latest struct {
 	Bucket json.RawMessage `json:"bucket,omitempty"`
 }
 
-// zeroRow returns the bucket that holds the newest rows, or nothing.
-func (s Spec) zeroRow() string {
+// ZeroRow returns the bucket that holds the newest rows, or nothing.
+func (s Spec) ZeroRow() string {
 	var value loose.String
 	if s.Latest == nil || len(s.Latest.Bucket) == 0 {
 		return ""
@@ -68,4 +70,20 @@ func (s Spec) zeroRow() string {
 		return string(s.Latest.Bucket) // no column takes it, and the message shows it
 	}
 	return string(value)
+}
+
+// IsLabel reports whether a column tells series apart.
+func (s Spec) IsLabel(column string, inKey bool) bool {
+	if s.PlacesRows(column) || slices.Contains(s.Ignore, column) {
+		return false
+	}
+	return s.Where[column] != nil || slices.Contains(s.Labels, column) || inKey && !slices.Contains(s.Values, column)
+}
+
+// PlacesRows reports whether a column is a part of the time, a bucket or a shard.
+func (s Spec) PlacesRows(column string) bool {
+	_, isTime := s.Time[column]
+	_, isBucket := s.Bucket[column]
+	_, isShard := s.Shards[column]
+	return isTime || isBucket || isShard
 }

@@ -2,120 +2,97 @@ package table
 
 import (
 	"slices"
-	"strings"
 
 	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/table/meta"
+	"zerorow/pkg/internal/table/slice"
+)
+
+const (
+	cellsPerPage = 20_000
+	minPageSize  = 200
 )
 
 // order is the order in time that a statement asks for.
 type order int
 
 const (
-	asStored order = iota
-	oldestFirst
+	oldestFirst order = iota
 	newestFirst
 )
 
-// selection builds one SELECT.
-type selection struct {
-	conditions []string
-	args       []any
+// selected returns the columns that are read, each once, those of the time first.
+func (m *mapping) selected() []*meta.Column {
+	return slice.Distinct(slices.Concat(m.clock.Columns(), slice.Map(m.values, func(v value) *meta.Column { return v.column }),
+		m.varying, slice.Map(m.filters, func(c choice) *meta.Column { return c.Column })), func(c *meta.Column) *meta.Column { return c })
 }
 
-func (s *selection) add(condition string, args ...any) {
-	s.conditions, s.args = append(s.conditions, condition), append(s.args, args...)
+// expiring returns the selected columns that can have a TTL.
+func (m *mapping) expiring() []*meta.Column {
+	return slice.Filter(m.selected(), func(c *meta.Column) bool { return !c.IsKey() && c.Type != "counter" })
 }
 
-func (s *selection) equal(terms []term) {
-	for _, t := range terms {
-		s.add(t.quoted()+" = ?", t.value)
-	}
+func (m *mapping) pageSize(shards int) int {
+	return max(cellsPerPage/len(m.selected())/shards, minPageSize)
 }
 
-// compare adds a comparison of one column, or of several as a tuple.
-func (s *selection) compare(terms []term, operator string) {
-	if len(terms) == 0 {
-		return
-	}
-	columns := strings.Join(each(terms, func(t term) string { return t.quoted() }), ", ")
-	markers := strings.Repeat(", ?", len(terms))[2:]
-	if len(terms) > 1 {
-		columns, markers = "("+columns+")", "("+markers+")"
-	}
-	s.add(columns+" "+operator+" "+markers, each(terms, func(t term) any { return t.value })...)
-}
-
-func (s *selection) statement(what string, from *layout) cassandra.Statement {
-	cql := "SELECT " + what + " FROM " + from.quoted()
-	if len(s.conditions) > 0 {
-		cql += " WHERE " + strings.Join(s.conditions, " AND ")
-	}
-	return cassandra.Bind(cql, s.args...)
-}
-
-func columnList(columns []*column) string { return strings.Join(each(columns, (*column).quoted), ", ") }
-
-// selected returns the columns that are read, in the order that a decoder expects.
-func (m *mapping) selected() []*column {
-	return slices.Concat(m.clock.columns(), m.values, m.varying, each(m.filters, func(c choice) *column { return c.column }))
-}
-
-// restrict returns the conditions that pick one strand of a job.
-func (m *mapping) restrict(j job, strand []term) *selection {
-	s := &selection{}
-	given := slices.Clone(strand)
+// restrict returns the conditions that pick one shard of a job.
+func (m *mapping) restrict(j job, shard []meta.Term) *meta.Where {
+	where, given := &meta.Where{}, slices.Clone(shard)
+	finest := len(m.buckets) - 1
 	for i, p := range m.buckets {
-		if i < len(m.buckets)-1 || len(j.slots) == 1 {
-			given = append(given, term{p.column, j.slots[0].keys[i]})
+		if i < finest || len(j.periods) == 1 {
+			given = append(given, p.With(j.periods[0].keys[i].Raw))
 		}
 	}
-	s.equal(given)
-	if finest := len(m.buckets) - 1; len(j.slots) > 1 {
-		s.add(m.buckets[finest].quoted()+" IN ?", cassandra.In(each(j.slots, func(s slot) key { return s.keys[finest] })))
+	where.Equal(given...)
+	if len(j.periods) > 1 {
+		where.Add(m.buckets[finest].Quoted()+" IN ?", cassandra.In(slice.Map(j.periods, func(p period) meta.Key { return p.keys[finest] })))
 	}
 	sliced := m.sliced
 	if m.scan {
 		for _, f := range m.filters {
-			if len(f.values) == 1 && !strings.ContainsRune(f.Type, '<') {
-				s.equal([]term{{f.column, f.values[0]}})
+			if len(f.values) == 1 && !f.IsComposite() {
+				where.Equal(f.With(f.values[0].Raw))
 			}
 		}
-		if parts := m.clock.parts; len(parts) > 0 && parts[0].sortable() && m.spec.Where[parts[0].Name] == nil {
+		if parts := m.clock.Parts; len(parts) > 0 && parts[0].Sortable() && m.spec.Where[parts[0].Name] == nil {
 			sliced = parts[:1]
 		}
 	}
-	s.compare(m.clock.bound(sliced, given, j.within.From, lower), ">=")
-	s.compare(m.clock.bound(sliced, given, j.within.To-1, upper), "<=")
-	return s
+	where.Compare(m.clock.Bound(sliced, given, j.within.From, meta.Lower), ">=")
+	where.Compare(m.clock.Bound(sliced, given, j.within.To-1, meta.Upper), "<=")
+	return where
 }
 
 // canOrder reports whether a job's statements can ask for either order in time.
 // Cassandra refuses to page ORDER BY beside an IN list.
-func (m *mapping) canOrder(j job) bool { return m.ordered && !m.scan && len(j.slots) <= 1 }
+func (m *mapping) canOrder(j job) bool { return m.ordered && !m.scan && len(j.periods) <= 1 }
 
-// statement returns the SELECT of one strand of a job, in the order wanted if it can be had.
-func (m *mapping) statement(j job, strand []term, wanted order) cassandra.Statement {
-	s := m.filtering(m.restrict(j, strand), m.selected())
-	if wanted != asStored && m.canOrder(j) && m.descending == (wanted == oldestFirst) {
-		s.CQL += m.reversed()
+// statement returns the SELECT of one shard of a job, in the order wanted if it can be had.
+// After the selected columns come the bucket's, if the job has several, and then any TTLs.
+func (m *mapping) statement(j job, shard []meta.Term, wanted order) cassandra.Statement {
+	what := meta.ColumnList(m.selected())
+	if len(j.periods) > 1 {
+		what += ", " + m.buckets[len(m.buckets)-1].Quoted()
+	}
+	if j.withTTL {
+		for _, c := range m.expiring() {
+			what += ", TTL(" + c.Quoted() + ")"
+		}
+	}
+	s := m.filtering(what, m.restrict(j, shard))
+	if m.canOrder(j) && m.descending == (wanted == oldestFirst) {
+		s.CQL += m.Reversed()
 	}
 	return s
 }
 
-// filtering returns the SELECT of these columns, which only in a scan lets the server filter.
-func (m *mapping) filtering(restricted *selection, columns []*column) cassandra.Statement {
-	s := restricted.statement(columnList(columns), m.layout)
-	if m.scan && len(restricted.conditions) > 0 {
+// filtering returns a SELECT that lets the server filter, but only in a scan.
+func (m *mapping) filtering(what string, where *meta.Where) cassandra.Statement {
+	s := m.Select(what, where)
+	if m.scan && !where.Empty() {
 		s.CQL += " ALLOW FILTERING"
 	}
 	return s
-}
-
-// reversed returns the clause that reads a partition from its far end.
-func (l *layout) reversed() string {
-	first := l.ofKind(cassandra.Clustering)[0]
-	if first.Descending {
-		return " ORDER BY " + first.quoted() + " ASC"
-	}
-	return " ORDER BY " + first.quoted() + " DESC"
 }

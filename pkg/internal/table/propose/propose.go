@@ -1,32 +1,40 @@
-package table
+// Package propose works out a table's mapping from its schema and a sample of its rows.
+// Each file settles one part of it, and says what it had to guess.
+package propose
 
 import (
 	"context"
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/loose"
 	"zerorow/pkg/internal/series"
+	"zerorow/pkg/internal/table"
+	"zerorow/pkg/internal/table/meta"
+	"zerorow/pkg/internal/table/slice"
 )
+
+const day = 24 * time.Hour
 
 // A Proposal is a mapping for a user to confirm.
 type Proposal struct {
-	Table  Spec     `json:"table"`
-	Doubts []string `json:"doubts"` // what the sample could not settle
+	Table  table.Spec `json:"table"`
+	Doubts []string   `json:"doubts"` // what the sample could not settle
 }
 
 type proposer struct {
 	*sample
-	spec   Spec
-	clock  clock
+	spec   table.Spec
+	clock  meta.Clock
 	doubts []string
 }
 
 // Propose works out a mapping from a table's schema and a bounded sample of its rows.
 func Propose(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, keyspace, name string) (Proposal, error) {
-	l, err := describe(ctx, client, scope, keyspace, name)
+	l, err := meta.Describe(ctx, client, scope, keyspace, name)
 	if err != nil {
 		return Proposal{}, err
 	}
@@ -34,12 +42,12 @@ func Propose(ctx context.Context, client *cassandra.Client, scope cassandra.Scop
 	if err != nil {
 		return Proposal{}, err
 	}
-	p := &proposer{sample: s, spec: Spec{Keyspace: l.keyspace, Name: l.name}, doubts: []string{}}
+	p := &proposer{sample: s, spec: table.Spec{Keyspace: l.Keyspace, Name: l.Name}, doubts: []string{}}
 	hasTime := p.findTime()
 	p.findValues()
 	if len(p.rows) == 0 {
 		p.doubt("The table has no rows to learn from. If a column of its partition key (%s) names a period, list it under bucket and set every.",
-			names(l.ofKind(cassandra.PartitionKey)))
+			meta.Names(l.OfKind(cassandra.PartitionKey)))
 	} else if hasTime {
 		p.doubtArrival()
 		p.findBucket()
@@ -57,36 +65,36 @@ func (p *proposer) doubt(format string, args ...any) {
 }
 
 func (p *proposer) findValues() {
-	free := keep(p.ofKind(cassandra.Regular), func(c *column) bool { return p.spec.Time[c.Name] == "" })
-	numbers := keep(free, func(c *column) bool { return c.typ.IsNumber() && !p.echoesTime(c) })
+	free := slice.Filter(p.OfKind(cassandra.Regular), func(c *meta.Column) bool { return p.spec.Time[c.Name] == "" })
+	numbers := slice.Filter(free, func(c *meta.Column) bool { return c.Codec.IsNumber() && !p.echoesTime(c) })
 	if len(numbers) == 0 {
-		numbers = keep(free, func(c *column) bool {
+		numbers = slice.Filter(free, func(c *meta.Column) bool {
 			values := p.valuesOf(c)
-			return c.typ.IsText() && len(values) > 0 &&
-				!slices.ContainsFunc(values, func(value cassandra.Raw) bool { return series.IsNull(number(c.typ, value)) })
+			return c.Codec.IsText() && len(values) > 0 &&
+				!slices.ContainsFunc(values, func(value cassandra.Raw) bool { return series.IsNull(meta.Number(c.Codec, value)) })
 		})
 	}
-	filled := keep(numbers, func(c *column) bool { return len(p.valuesOf(c)) > 0 })
-	onePerType := len(numbers) > 1 && len(distinct(numbers, func(c *column) string { return c.Type })) == len(numbers)
+	filled := slice.Filter(numbers, func(c *meta.Column) bool { return len(p.valuesOf(c)) > 0 })
+	onePerType := len(numbers) > 1 && len(slice.Distinct(numbers, func(c *meta.Column) string { return c.Type })) == len(numbers)
 	switch {
 	case len(numbers) == 0:
 		p.doubt("No column outside the key holds numbers. Name the columns to draw under values, or read the table with a cql query.")
-	case onePerType && len(filled) > 0 && !slices.ContainsFunc(p.rows, func(r *record) bool { return len(keep(numbers, r.has)) > 1 }):
+	case onePerType && len(filled) > 0 && !slices.ContainsFunc(p.rows, func(r *record) bool { return len(slice.Filter(numbers, r.has)) > 1 }):
 		p.spec.Coalesce = true
-		p.doubt("No sampled row fills more than one of %s, so they are read as one series. Turn coalesce off if they measure different things.", names(numbers))
+		p.doubt("No sampled row fills more than one of %s, so they are read as one series. Turn coalesce off if they measure different things.", meta.Names(numbers))
 	case len(filled) > 0 && len(filled) < len(numbers):
 		p.doubt("The sample has no value in %s. Add them to values if other rows do.",
-			names(keep(numbers, func(c *column) bool { return !slices.Contains(filled, c) })))
+			meta.Names(slice.Filter(numbers, func(c *meta.Column) bool { return !slices.Contains(filled, c) })))
 		numbers = filled
 	}
-	p.spec.Values = each(numbers, func(c *column) string { return c.Name })
+	p.spec.Values = slice.Map(numbers, func(c *meta.Column) string { return c.Name })
 }
 
 // echoesTime reports whether a column is a second time of its row, such as when it was written.
-func (p *proposer) echoesTime(c *column) bool {
-	return slices.ContainsFunc(p.datings(c), func(dating part) bool {
-		return dating.role == instant && !slices.ContainsFunc(p.rows, func(r *record) bool {
-			t, ok := dating.startOf(r.cells[c])
+func (p *proposer) echoesTime(c *meta.Column) bool {
+	return slices.ContainsFunc(p.datings(c), func(dating meta.Part) bool {
+		return dating.Role == meta.Instant && !slices.ContainsFunc(p.rows, func(r *record) bool {
+			t, ok := dating.StartOf(r.cells[c])
 			return ok && series.Seconds(min(t, r.time), max(t, r.time)) > (31*day).Seconds()
 		})
 	})
@@ -94,13 +102,13 @@ func (p *proposer) echoesTime(c *column) bool {
 
 // doubtArrival looks for an earlier time outside the key, which makes the key's the time of arrival.
 func (p *proposer) doubtArrival() {
-	for _, c := range p.ofKind(cassandra.Regular) {
+	for _, c := range p.OfKind(cassandra.Regular) {
 		datings := p.datings(c)
-		if p.clock.parts[0].IsKey() && p.echoesTime(c) && !slices.ContainsFunc(p.rows, func(r *record) bool {
-			t, ok := datings[0].startOf(r.cells[c])
+		if p.clock.Parts[0].IsKey() && p.echoesTime(c) && !slices.ContainsFunc(p.rows, func(r *record) bool {
+			t, ok := datings[0].StartOf(r.cells[c])
 			return !ok || t >= r.time
 		}) {
-			p.doubt("Column %s holds an earlier time than %s. If that is when a reading was taken, name it under time.", c.Name, names(p.clock.columns()))
+			p.doubt("Column %s holds an earlier time than %s. If that is when a reading was taken, name it under time.", c.Name, meta.Names(p.clock.Columns()))
 		}
 	}
 }
@@ -115,7 +123,7 @@ func (p *proposer) chooseExample() {
 	// A time takes its date from the bucket unasked.
 	short := maps.Clone(p.spec.Time)
 	maps.DeleteFunc(short, func(name, encoding string) bool { return p.spec.Bucket[name] == encoding })
-	if len(short) > 0 && p.spec.Bucket[p.clock.parts[0].Name] != "" && len(p.spec.Time)-len(short) == len(p.spec.Bucket) {
+	if len(short) > 0 && p.spec.Bucket[p.clock.Parts[0].Name] != "" && len(p.spec.Time)-len(short) == len(p.spec.Bucket) {
 		p.spec.Time = short
 	}
 }

@@ -1,4 +1,4 @@
-package table
+package meta
 
 import (
 	"fmt"
@@ -13,46 +13,47 @@ import (
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/series"
+	"zerorow/pkg/internal/table/slice"
 )
 
-// A clock reads the time of a row from one or more columns, and turns a time
+// A Clock reads the time of a row from one or more columns, and turns a time
 // range into bounds on them.
-type clock struct {
-	parts  []part // the most significant first
+type Clock struct {
+	Parts  []Part // the most significant first
 	scheme calendar.Scheme
-	wall   bool // some part follows the wall clock of the scheme's zone
+	Wall   bool // some part follows the wall clock of the scheme's zone
 }
 
-// newClock completes a time that lacks its date, such as a time of day, with the bucket's columns.
-func newClock(parts, bucketParts []part, scheme calendar.Scheme) (clock, error) {
-	if !slices.ContainsFunc(parts, part.anchors) {
+// NewClock completes a time that lacks its date, such as a time of day, with the bucket's columns.
+func NewClock(parts, bucketParts []Part, scheme calendar.Scheme) (Clock, error) {
+	if !slices.ContainsFunc(parts, Part.Anchors) {
 		for _, b := range bucketParts {
-			if !slices.ContainsFunc(parts, func(p part) bool { return p.column == b.column }) {
+			if !slices.ContainsFunc(parts, func(p Part) bool { return p.Column == b.Column }) {
 				parts = append(parts, b)
 			}
 		}
-		sortParts(parts)
+		SortParts(parts)
 	}
-	c := clock{parts: parts, scheme: scheme}
-	c.wall = slices.ContainsFunc(parts, func(p part) bool { return p.role != instant && p.role != addition })
+	c := Clock{Parts: parts, scheme: scheme}
+	c.Wall = slices.ContainsFunc(parts, func(p Part) bool { return p.Role != Instant && p.Role != Addition })
 	return c, c.check()
 }
 
-// anchors reports whether the part says which year it is.
-func (p part) anchors() bool { return p.role <= date || p.Pattern.Has(bucket.Year) }
+// Anchors reports whether the part says which year it is.
+func (p Part) Anchors() bool { return p.Role <= Date || p.Pattern.Has(bucket.Year) }
 
-func (c clock) spells(f bucket.Field) int {
-	return len(keep(c.parts, func(p part) bool { return p.Pattern.Has(f) }))
+func (c Clock) spells(f bucket.Field) int {
+	return len(slice.Filter(c.Parts, func(p Part) bool { return p.Pattern.Has(f) }))
 }
 
-func (c clock) check() error {
-	all := names(c.columns())
-	switch anchors := keep(c.parts, part.anchors); {
+func (c Clock) check() error {
+	all := Names(c.Columns())
+	switch anchors := slice.Filter(c.Parts, Part.Anchors); {
 	case len(anchors) == 0:
 		return fault.Invalid.Errorf("time: %s cannot tell the date: add the column that holds it", all)
 	case len(anchors) > 1:
 		return fault.Invalid.Errorf("time: %s and %s each hold a date: keep one", anchors[0].Name, anchors[1].Name)
-	case c.parts[0].role == period && len(c.parts) == 1:
+	case c.Parts[0].Role == Period && len(c.Parts) == 1:
 		return fault.Invalid.Errorf("time: column %s: index counts buckets: for a time use s, ms, us or ns", all)
 	case c.spells(bucket.Week)+c.spells(bucket.WeekYear)+c.spells(bucket.Quarter) > 0:
 		return fault.Invalid.Errorf("time: %s: a week or a quarter can name a bucket, but not a time", all)
@@ -63,7 +64,7 @@ func (c clock) check() error {
 		}
 	}
 	year, month, monthDay := c.spells(bucket.Year) > 0, c.spells(bucket.Month) > 0, c.spells(bucket.Day) > 0
-	withinDay := c.spells(bucket.Hour) > 0 || slices.ContainsFunc(c.parts, func(p part) bool { return p.role == timeOfDay })
+	withinDay := c.spells(bucket.Hour) > 0 || slices.ContainsFunc(c.Parts, func(p Part) bool { return p.Role == TimeOfDay })
 	if month && !year || year && (monthDay && !month || withinDay && !monthDay && c.spells(bucket.YearDay) == 0 ||
 		c.spells(bucket.Minute) > 0 && !withinDay) {
 		return fault.Invalid.Errorf("time: %s leave out a part of the date: name each of year, month, day and hour down to the finest", all)
@@ -71,37 +72,38 @@ func (c clock) check() error {
 	return nil
 }
 
-func (c clock) columns() []*column { return columnsOf(c.parts) }
+// Columns returns those of the parts.
+func (c Clock) Columns() []*Column { return ColumnsOf(c.Parts) }
 
-// read returns the time of a row whose first columns are the clock's. A row with
-// a null among them, such as one that holds only static columns, has errOutOfRange.
-func (c clock) read(row interface{ Value(int) cassandra.Raw }) (int64, error) {
+// Read returns the time of a row whose first columns are the clock's. A row with
+// a null among them, such as one that holds only static columns, has ErrOutOfRange.
+func (c Clock) Read(row interface{ Value(int) cassandra.Raw }) (int64, error) {
 	var at, wall, added int64 // nanoseconds: an instant, the wall clock, and what is added last
 	var spelled bucket.Parts
-	for i := range c.parts {
-		p, value := &c.parts[i], row.Value(i)
-		if p.typ.IsNull(value) {
-			return 0, errOutOfRange
+	for i := range c.Parts {
+		p, value := &c.Parts[i], row.Value(i)
+		if p.Codec.IsNull(value) {
+			return 0, ErrOutOfRange
 		}
 		var n int64
 		var err error
-		switch p.role {
-		case instant:
-			if at, err = p.instantOf(value); c.wall {
+		switch p.Role {
+		case Instant:
+			if at, err = p.instantOf(value); c.Wall {
 				wall += at + c.offset(at)
 			}
-		case period:
-			n, _ = p.integer(value)
+		case Period:
+			n, _ = p.Integer(value)
 			wall += series.Time(c.scheme.Wall(n))
-		case date:
+		case Date:
 			n, err = p.instantOf(value)
 			wall += n
-		case fields:
+		case Fields:
 			err = p.scan(value, &spelled)
-		case timeOfDay:
-			n, _ = p.typ.Int(value)
+		case TimeOfDay:
+			n, _ = p.Codec.Int(value)
 			wall += n
-		case addition:
+		case Addition:
 			n, err = p.count(value)
 			added += n
 		}
@@ -109,19 +111,22 @@ func (c clock) read(row interface{ Value(int) cassandra.Raw }) (int64, error) {
 			return 0, err
 		}
 	}
-	if c.wall {
+	if c.Wall {
 		at = c.instantAt(wall + series.Time(spelled.Wall()))
 	}
 	return at + added, nil
 }
 
-func (c clock) offset(t int64) int64 {
-	_, east := time.Unix(0, t).In(c.scheme.Zone()).Zone()
+func (c Clock) offset(t int64) int64 { return Offset(c.scheme.Zone(), t) }
+
+// Offset returns how far a zone's clock is ahead of UTC at time t.
+func Offset(zone *time.Location, t int64) int64 {
+	_, east := time.Unix(0, t).In(zone).Zone()
 	return int64(east) * int64(time.Second)
 }
 
 // instantAt returns the first instant at which the wall clock shows this time.
-func (c clock) instantAt(wall int64) int64 {
+func (c Clock) instantAt(wall int64) int64 {
 	before, after := c.offset(wall-int64(day)), c.offset(wall+int64(day))
 	if before != after && c.offset(wall-before) != before && c.offset(wall-after) == after {
 		return wall - after
@@ -129,51 +134,57 @@ func (c clock) instantAt(wall int64) int64 {
 	return wall - before
 }
 
+// maxSteps is how far an added count of minutes or more is taken to go. It is more than a week's minutes.
+const maxSteps = 20_000
+
 // reach is how far the other parts may carry a row past its instant.
-func (c clock) reach() time.Duration {
+func (c Clock) reach() time.Duration {
 	switch {
-	case len(c.parts) == 1:
+	case len(c.Parts) == 1:
 		return 0
 	case c.spells(bucket.YearDay) > 0:
 		return 367 * day
 	case c.spells(bucket.Day) > 0:
 		return 32 * day
-	case !c.wall && c.parts[1].Unit < time.Millisecond:
+	case !c.Wall && c.Parts[1].Unit < time.Millisecond:
 		return time.Second
+	case c.Parts[1].Unit > time.Second:
+		return min(c.Parts[1].Unit, day) * maxSteps
 	}
 	return day + time.Hour
 }
 
-// An end is one side of a time range.
-type end int
+// An End is one side of a time range.
+type End int
 
+// The ends.
 const (
-	lower end = -1
-	upper end = 1
+	Lower End = -1
+	Upper End = 1
 )
 
-// bound returns values of the sliced parts such that no row from t on (lower),
-// or up to t (upper), lies beyond them. The parts before them are among given.
+// Bound returns values of the sliced parts such that no row from t on (Lower),
+// or up to t (Upper), lies beyond them. The parts before them are among given.
 // A bound only saves reading, since every row's time is checked, so there may be none.
-func (c clock) bound(sliced []part, given []term, t int64, side end) []term {
+func (c Clock) Bound(sliced []Part, given []Term, t int64, side End) []Term {
 	if len(sliced) == 0 || t <= series.MinTime || t >= series.MaxTime-1 {
 		return nil
 	}
 	first := sliced[0]
-	above := c.parts[:slices.IndexFunc(c.parts, func(p part) bool { return p.column == first.column })]
-	valueOf := func(p part) key {
-		if i := slices.IndexFunc(given, func(g term) bool { return g.column == p.column }); i >= 0 {
-			return given[i].value
+	above := c.Parts[:slices.IndexFunc(c.Parts, func(p Part) bool { return p.Column == first.Column })]
+	valueOf := func(p Part) Key {
+		if i := slices.IndexFunc(given, func(g Term) bool { return g.Column == p.Column }); i >= 0 {
+			return given[i].Value
 		}
-		return key{}
+		return Key{}
 	}
 	switch {
-	case first.role == instant && side == lower:
+	case first.Role == Instant && side == Lower:
 		return first.term(first.spellInstant(series.Shift(t, -c.reach()), side))
-	case first.role == instant:
+	case first.Role == Instant:
 		return first.term(first.spellInstant(t, side))
-	case first.role == addition:
-		if len(c.parts) != 2 || c.wall || valueOf(above[0]).Raw == nil {
+	case first.Role == Addition:
+		if len(c.Parts) != 2 || c.Wall || valueOf(above[0]).Raw == nil {
 			return nil
 		}
 		base, err := above[0].instantOf(valueOf(above[0]).Raw)
@@ -188,11 +199,11 @@ func (c clock) bound(sliced []part, given []term, t int64, side end) []term {
 	offset := max(int64(side)*c.offset(t-near), int64(side)*c.offset(t+near)) * int64(side)
 	wall := time.Unix(0, t+offset).UTC()
 	for _, p := range above {
-		if spelled := p.term(p.spellWall(wall)); spelled == nil || !spelled[0].value.equal(valueOf(p)) {
+		if spelled := p.term(p.spellWall(wall)); spelled == nil || !spelled[0].Value.Equal(valueOf(p)) {
 			return nil
 		}
 	}
-	var terms []term
+	var terms []Term
 	for _, p := range sliced {
 		spelled := p.term(p.spellWall(wall))
 		if spelled == nil {
@@ -204,36 +215,36 @@ func (c clock) bound(sliced []part, given []term, t int64, side end) []term {
 }
 
 // term returns the part with this value, or nothing if the column cannot hold it.
-func (p part) term(text string) []term {
-	value, err := p.parse(text)
+func (p Part) term(text string) []Term {
+	value, err := p.Parse(text)
 	if err != nil || text == "" {
 		return nil
 	}
-	return []term{{p.column, value}}
+	return []Term{{p.Column, value}}
 }
 
 // spellInstant rounds outwards wherever the column can hold a fraction of its unit.
-func (p part) spellInstant(t int64, side end) string {
+func (p Part) spellInstant(t int64, side End) string {
 	switch {
-	case p.isUUID() && side == lower:
+	case p.IsUUID() && side == Lower:
 		return gocql.MinTimeUUID(time.Unix(0, t-100)).String()
-	case p.isUUID():
+	case p.IsUUID():
 		return gocql.MaxTimeUUID(time.Unix(0, t+100)).String()
 	case p.Form == bucket.Native:
 		return fmt.Sprint(series.Floor(t, time.Millisecond) / int64(time.Millisecond))
-	case p.typ.IsInteger():
+	case p.Codec.IsInteger():
 		return fmt.Sprint(series.Floor(t, p.Unit) / int64(p.Unit))
 	}
 	return fmt.Sprintf("%.0f", math.Round(float64(t)/float64(p.Unit))+float64(side))
 }
 
-func (p part) spellWall(wall time.Time) string {
-	switch p.role {
-	case date:
+func (p Part) spellWall(wall time.Time) string {
+	switch p.Role {
+	case Date:
 		return wall.Format(time.DateOnly)
-	case timeOfDay:
+	case TimeOfDay:
 		return wall.Format("15:04:05.999999999")
-	case fields:
+	case Fields:
 		return p.Pattern.Format(wall)
 	default:
 		return ""

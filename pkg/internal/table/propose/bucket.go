@@ -1,4 +1,4 @@
-package table
+package propose
 
 import (
 	"cmp"
@@ -12,12 +12,15 @@ import (
 	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/loose"
+	"zerorow/pkg/internal/table"
+	"zerorow/pkg/internal/table/meta"
+	"zerorow/pkg/internal/table/slice"
 )
 
 // writerZones has one zone for each way in which clocks run today, the more populous first.
 // Go has no list of zones, and hundreds of them would only repeat these.
 var writerZones = sync.OnceValue(func() []*time.Location {
-	return each(strings.Fields(`UTC Europe/Paris America/New_York America/Chicago America/Los_Angeles Europe/London
+	return slice.Map(strings.Fields(`UTC Europe/Paris America/New_York America/Chicago America/Los_Angeles Europe/London
 		Asia/Shanghai Asia/Kolkata Asia/Tokyo Europe/Helsinki Europe/Moscow America/Sao_Paulo America/Denver Australia/Sydney
 		Asia/Bangkok Asia/Dubai Asia/Karachi Asia/Dhaka Africa/Lagos Africa/Johannesburg America/Bogota America/Mexico_City
 		America/Phoenix America/La_Paz Australia/Brisbane Australia/Adelaide Australia/Darwin Pacific/Auckland Asia/Jerusalem
@@ -37,7 +40,7 @@ type explanation struct {
 }
 
 func (e explanation) best() []guess {
-	return each(e.columns, func(guesses []guess) guess { return guesses[0] })
+	return slice.Map(e.columns, func(guesses []guess) guess { return guesses[0] })
 }
 
 func (e explanation) flaws() (sum int) {
@@ -49,19 +52,19 @@ func (e explanation) flaws() (sum int) {
 
 // findBucket looks for the key columns whose values follow from the time of their rows.
 func (p *proposer) findBucket() {
-	timed := p.clock.columns()
-	last := slices.Index(p.columns, timed[len(timed)-1])
-	suspects := each(keep(p.columns, func(c *column) bool {
-		return c.Kind == cassandra.PartitionKey || c.IsKey() && slices.Index(p.columns, c) < last && !slices.Contains(timed, c)
+	timed := p.clock.Columns()
+	last := slices.Index(p.Columns, timed[len(timed)-1])
+	suspects := slice.Map(slice.Filter(p.Columns, func(c *meta.Column) bool {
+		return c.Kind == cassandra.PartitionKey || c.IsKey() && slices.Index(p.Columns, c) < last && !slices.Contains(timed, c)
 	}), p.newSuspect)
 	zones := writerZones()
-	if p.clock.wall {
+	if p.clock.Wall {
 		zones = zones[:1] // the time and the bucket are on the same clock, whichever it is
 	}
-	all := each(zones, func(zone *time.Location) explanation { return explain(suspects, zone) })
+	all := slice.Map(zones, func(zone *time.Location) explanation { return explain(suspects, zone) })
 	// A number that names no year fits by chance in some zone, and must not choose the zone.
 	weight := func(e explanation) int {
-		return len(keep(e.best(), func(g guess) bool { return g.datesBucket() || len(p.valuesOf(g.column)) > 2 }))
+		return len(slice.Filter(e.best(), func(g guess) bool { return g.datesBucket() || len(p.valuesOf(g.Column)) > 2 }))
 	}
 	slices.SortStableFunc(all, func(a, b explanation) int { return cmp.Or(weight(b)-weight(a), a.flaws()-b.flaws()) })
 	chosen := all[0]
@@ -69,19 +72,19 @@ func (p *proposer) findBucket() {
 		return
 	}
 	finest := slices.MinFunc(chosen.best(), func(a, b guess) int { return cmp.Compare(sizeOf(a.every), sizeOf(b.every)) })
-	p.spec.Bucket = encodingsOf(each(chosen.best(), func(g guess) part { return g.part }))
+	p.spec.Bucket = encodingsOf(slice.Map(chosen.best(), func(g guess) meta.Part { return g.Part }))
 	p.spec.Every, p.spec.Origin = loose.String(finest.every), loose.String(finest.origin)
 	if chosen.zone != time.UTC {
 		p.spec.Timezone = chosen.zone.String()
 	}
 	p.doubtSize(chosen)
-	p.doubtZone(chosen, keep(all[1:], func(e explanation) bool { return weight(e) == weight(chosen) }))
+	p.doubtZone(chosen, slice.Filter(all[1:], func(e explanation) bool { return weight(e) == weight(chosen) }))
 	p.checkBuckets(chosen.best(), finest.scheme)
 }
 
 // datesBucket reports whether the column names a bucket without the help of others.
 func (g guess) datesBucket() bool {
-	return g.role != fields || strings.Contains(strings.ToLower(g.String()), "yyyy") || g.anchors() && g.finest() > bucket.Year
+	return g.Role != meta.Fields || strings.Contains(strings.ToLower(g.String()), "yyyy") || g.Anchors() && g.Finest() > bucket.Year
 }
 
 func explain(suspects []suspect, zone *time.Location) explanation {
@@ -89,16 +92,16 @@ func explain(suspects []suspect, zone *time.Location) explanation {
 		suspect
 		guesses []guess
 	}
-	found := each(suspects, func(s suspect) fitted { return fitted{s, s.guesses(zone)} })
+	found := slice.Map(suspects, func(s suspect) fitted { return fitted{s, s.guesses(zone)} })
 	// Sensor 1 fits January as well as the month does. More values are better evidence, and so is a name.
 	slices.SortStableFunc(found, func(a, b fitted) int { return cmp.Or(b.values-a.values, calendarName(b.Name)-calendarName(a.Name)) })
 	e := explanation{zone: zone}
 	for _, f := range found {
-		guesses := keep(f.guesses, func(g guess) bool {
+		guesses := slice.Filter(f.guesses, func(g guess) bool {
 			if slices.ContainsFunc(e.best(), func(taken guess) bool { return taken.every == g.every }) {
 				return false
 			}
-			weak := !g.datesBucket() || g.role == period && sizeOf(g.every) > 7*day
+			weak := !g.datesBucket() || g.Role == meta.Period && sizeOf(g.every) > 7*day
 			return !weak || f.values > 2 || calendarName(f.Name) > 0
 		})
 		if len(guesses) > 0 {
@@ -110,23 +113,23 @@ func explain(suspects []suspect, zone *time.Location) explanation {
 
 func calendarName(name string) int {
 	words := []string{"year", "quarter", "month", "week", "day", "hour", "minute"}
-	return len(keep(words, func(word string) bool { return strings.Contains(strings.ToLower(name), word) }))
+	return len(slice.Filter(words, func(word string) bool { return strings.Contains(strings.ToLower(name), word) }))
 }
 
 func (p *proposer) doubtSize(chosen explanation) {
 	for _, guesses := range chosen.columns {
 		best := guesses[0]
-		others := keep(guesses[1:], func(g guess) bool {
-			contrived := g.role == period && len(chosen.columns) > 1 // a month beside a year is no count of months
+		others := slice.Filter(guesses[1:], func(g guess) bool {
+			contrived := g.Role == meta.Period && len(chosen.columns) > 1 // a month beside a year is no count of months
 			return !contrived && g.misfits <= best.misfits && best.differs(g, p.rows[0].time)
 		})
 		switch {
 		case len(others) > 0:
 			p.doubt("Bucket column %s is read as %s, but the sample also fits %s. Check every and the encoding: a wrong one loses rows.",
-				best.Name, best.describe(), some(each(others, guess.describe)))
-		case len(p.valuesOf(best.column)) == 1 && len(chosen.columns) == 1:
+				best.Name, best.describe(), some(slice.Map(others, guess.describe)))
+		case len(p.valuesOf(best.Column)) == 1 && len(chosen.columns) == 1:
 			p.doubt("The sample has one value of bucket column %s, which cannot prove that it is %s. Check every and the encoding.", best.Name, best.describe())
-		case best.role == period && best.origin != "":
+		case best.Role == meta.Period && best.origin != "":
 			p.doubt("Bucket column %s is read as a count of periods since %s. Check that the count never starts again, as months from 0 to 11 do.", best.Name, best.origin)
 		}
 		if best.Pattern.Has(bucket.Week) {
@@ -136,15 +139,15 @@ func (p *proposer) doubtSize(chosen explanation) {
 }
 
 func (p *proposer) doubtZone(chosen explanation, others []explanation) {
-	rivals := keep(others, func(e explanation) bool {
+	rivals := slice.Filter(others, func(e explanation) bool {
 		return e.flaws()/2 <= chosen.flaws()/2 && slices.ContainsFunc(e.best(), func(g guess) bool {
-			return slices.ContainsFunc(chosen.best(), func(best guess) bool { return best.column == g.column && best.differs(g, p.rows[0].time) })
+			return slices.ContainsFunc(chosen.best(), func(best guess) bool { return best.Column == g.Column && best.differs(g, p.rows[0].time) })
 		})
 	})
 	switch {
 	case len(rivals) > 0:
 		p.doubt("The buckets fit the timezone %s, but also %s. Set timezone to the writer's: a wrong one loses rows at the ends of a range.",
-			chosen.zone, some(each(rivals, func(e explanation) string { return e.zone.String() })))
+			chosen.zone, some(slice.Map(rivals, func(e explanation) string { return e.zone.String() })))
 	case chosen.zone != time.UTC:
 		p.doubt("The buckets follow the clock of %s, which other zones share. Set timezone to the writer's own.", chosen.zone)
 	}
@@ -152,30 +155,30 @@ func (p *proposer) doubtZone(chosen explanation, others []explanation) {
 
 // checkBuckets tries the columns together, as a query will. What is left over is a zero row or a doubt.
 func (p *proposer) checkBuckets(guesses []guess, scheme calendar.Scheme) {
-	misfits := keep(p.rows, func(r *record) bool {
+	misfits := slice.Filter(p.rows, func(r *record) bool {
 		return slices.ContainsFunc(guesses, func(g guess) bool {
 			g.scheme = scheme
-			return !slices.Equal(g.keyAt(r.time), r.cells[g.column])
+			return !slices.Equal(g.keyAt(r.time), r.cells[g.Column])
 		})
 	})
-	c := guesses[0].column
+	c := guesses[0].Column
 	dated := withoutPlaceholders(c, p.valuesOf(c))
-	undated := keep(misfits, func(r *record) bool {
+	undated := slice.Filter(misfits, func(r *record) bool {
 		return !slices.ContainsFunc(dated, func(value cassandra.Raw) bool { return slices.Equal(value, r.cells[c]) })
 	})
-	if len(guesses) == 1 && len(distinct(undated, func(r *record) string { return r.text(c) })) == 1 {
+	if len(guesses) == 1 && len(slice.Distinct(undated, func(r *record) string { return r.text(c) })) == 1 {
 		spelled, _ := json.Marshal(undated[0].text(c))
-		if c.typ.IsInteger() {
+		if c.Codec.IsInteger() {
 			spelled = []byte(undated[0].text(c))
 		}
-		p.spec.Latest = &Latest{Bucket: spelled}
+		p.spec.Latest = &table.Latest{Bucket: spelled}
 		p.doubt("Bucket %s is no period, and is taken for a zero row that holds each series' newest reading. If it is not, remove latest.", spelled)
 		p.dropRows(func(r *record) bool { return slices.Contains(undated, r) })
-		misfits = keep(misfits, func(r *record) bool { return !slices.Contains(undated, r) })
+		misfits = slice.Filter(misfits, func(r *record) bool { return !slices.Contains(undated, r) })
 	}
 	if len(misfits) > 0 {
 		p.doubt("%d of %d sampled rows are not in the bucket that this mapping expects, such as that of %s in %s %.80s. Check every, timezone and origin.",
-			len(misfits), len(p.rows), spell(misfits[0].time), c.Name, misfits[0].text(c))
+			len(misfits), len(p.rows), meta.Spell(misfits[0].time), c.Name, misfits[0].text(c))
 	}
 }
 

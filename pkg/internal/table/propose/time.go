@@ -1,4 +1,4 @@
-package table
+package propose
 
 import (
 	"cmp"
@@ -10,6 +10,8 @@ import (
 	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/series"
+	"zerorow/pkg/internal/table/meta"
+	"zerorow/pkg/internal/table/slice"
 )
 
 // A number or text is taken for a time only if all its values lie in these years.
@@ -19,11 +21,11 @@ var likelyTimes = series.Range{
 }
 
 // spellings returns the ways in which a column may hold a time or some of one, the likelier first.
-func spellings(c *column, values []cassandra.Raw) []part {
+func spellings(c *meta.Column, values []cassandra.Raw) []meta.Part {
 	encodings := []string{"native"}
-	if len(values) > 0 && (c.typ.IsText() || c.typ.IsInteger()) {
-		text := c.typ.Text(values[0])
-		if c.typ.IsInteger() && len(text) == 1 {
+	if len(values) > 0 && (c.Codec.IsText() || c.Codec.IsInteger()) {
+		text := c.Codec.Text(values[0])
+		if c.Codec.IsInteger() && len(text) == 1 {
 			text = "0" + text // so that April gives MM, as October does
 		}
 		for _, e := range bucket.GuessPatterns(text) {
@@ -33,92 +35,69 @@ func spellings(c *column, values []cassandra.Raw) []part {
 	if len(values) > 0 {
 		encodings = append(encodings, "s", "ms", "us", "ns")
 	}
-	var parts []part
+	var parts []meta.Part
 	for _, encoding := range encodings {
-		p, err := newPart(c, encoding)
-		if err == nil && !slices.ContainsFunc(values, func(value cassandra.Raw) bool { return !p.mayHold(value) }) {
+		p, err := meta.NewPart(c, encoding)
+		if err == nil && !slices.ContainsFunc(values, func(value cassandra.Raw) bool { return !mayHold(p, value) }) {
 			parts = append(parts, p)
 		}
 	}
 	return parts
 }
 
-func (p part) mayHold(value cassandra.Raw) bool {
+func mayHold(p meta.Part, value cassandra.Raw) bool {
 	if p.Form == bucket.Native && p.Type != "uuid" {
 		return true
 	}
-	t, ok := p.startOf(value)
-	return ok && (!p.anchors() || likelyTimes.Contains(t))
-}
-
-// startOf returns the time that one value spells by itself, taking a wall clock for UTC.
-func (p part) startOf(value cassandra.Raw) (int64, bool) {
-	if p.role != fields {
-		t, err := p.instantOf(value)
-		return t, err == nil
-	}
-	var spelled bucket.Parts
-	err := p.scan(value, &spelled)
-	return series.Time(spelled.Wall()), err == nil
-}
-
-// finest returns the smallest field of the calendar that a part can tell.
-func (p part) finest() bucket.Field {
-	switch p.role {
-	case fields:
-		return p.Pattern.Finest()
-	case date:
-		return bucket.Day
-	default:
-		return bucket.Fraction
-	}
+	t, ok := p.StartOf(value)
+	return ok && (!p.Anchors() || likelyTimes.Contains(t))
 }
 
 // datings returns the ways in which a column may tell a date by itself.
-func (s *sample) datings(c *column) []part {
+func (s *sample) datings(c *meta.Column) []meta.Part {
 	values := s.valuesOf(c)
 	if c.Kind == cassandra.PartitionKey {
 		values = withoutPlaceholders(c, values)
 	}
-	return keep(spellings(c, values), func(p part) bool {
+	return slice.Filter(spellings(c, values), func(p meta.Part) bool {
 		// Two digits make a year of almost any number.
-		short := p.role == fields && !strings.Contains(p.String(), "yyyy") && (!c.typ.IsText() || p.finest() < bucket.Day)
-		return p.anchors() && !short && !p.Pattern.Has(bucket.Quarter) && (len(values) > 0 || p.Type != "uuid")
+		short := p.Role == meta.Fields && !strings.Contains(p.String(), "yyyy") && (!c.Codec.IsText() || p.Finest() < bucket.Day)
+		return p.Anchors() && !short && !p.Pattern.Has(bucket.Quarter) && (len(values) > 0 || p.Type != "uuid")
 	})
 }
 
 // findAnchor picks the column that tells the date: the first clustering column that can, unless
 // it only groups the rows of a later one; else a column of the partition key; else any other.
-func (p *proposer) findAnchor() (anchor part, found bool) {
-	candidates := func(kind cassandra.ColumnKind) []part {
-		return slices.Concat(each(p.ofKind(kind), func(c *column) []part {
+func (p *proposer) findAnchor() (anchor meta.Part, found bool) {
+	candidates := func(kind cassandra.ColumnKind) []meta.Part {
+		return slices.Concat(slice.Map(p.OfKind(kind), func(c *meta.Column) []meta.Part {
 			datings := p.datings(c)
 			return datings[:min(len(datings), 1)]
 		})...)
 	}
-	partitionKey := p.ofKind(cassandra.PartitionKey)
+	partitionKey := p.OfKind(cassandra.PartitionKey)
 	if clustering := candidates(cassandra.Clustering); len(clustering) > 0 {
-		for len(clustering) > 1 && (clustering[0].finest() < clustering[1].finest() || p.repeats(append(partitionKey, clustering[0].column)...)) {
+		for len(clustering) > 1 && (clustering[0].Finest() < clustering[1].Finest() || p.repeats(append(partitionKey, clustering[0].Column)...)) {
 			clustering = clustering[1:]
 		}
 		return clustering[0], true
 	}
 	// Outside the key, a number that could be a year or some seconds is more likely a reading.
-	regular := keep(candidates(cassandra.Regular), func(c part) bool { return c.finest() >= bucket.Day })
-	slices.SortStableFunc(regular, func(a, b part) int { return cmp.Compare(a.Form, b.Form) })
+	regular := slice.Filter(candidates(cassandra.Regular), func(c meta.Part) bool { return c.Finest() >= bucket.Day })
+	slices.SortStableFunc(regular, func(a, b meta.Part) int { return cmp.Compare(a.Form, b.Form) })
 	keyed := candidates(cassandra.PartitionKey)
 	if len(keyed) > 0 {
-		finest := slices.MaxFunc(keyed, func(a, b part) int { return cmp.Compare(a.finest(), b.finest()) })
-		byTimeOfDay := slices.ContainsFunc(p.ofKind(cassandra.Clustering), func(c *column) bool { return c.Type == "time" })
+		finest := slices.MaxFunc(keyed, func(a, b meta.Part) int { return cmp.Compare(a.Finest(), b.Finest()) })
+		byTimeOfDay := slices.ContainsFunc(p.OfKind(cassandra.Clustering), func(c *meta.Column) bool { return c.Type == "time" })
 		if byTimeOfDay || len(regular) == 0 || regular[0].Form != bucket.Native {
 			return finest, true
 		}
 	}
 	if len(regular) == 0 {
-		return part{}, false
+		return meta.Part{}, false
 	}
 	if len(regular) > 1 {
-		p.doubt("Several columns hold times (%s). Check that %s is the one to draw by.", names(columnsOf(regular)), regular[0].Name)
+		p.doubt("Several columns hold times (%s). Check that %s is the one to draw by.", meta.Names(meta.ColumnsOf(regular)), regular[0].Name)
 	}
 	return regular[0], true
 }
@@ -130,22 +109,22 @@ func (p *proposer) findTime() bool {
 		p.doubt("No column seems to hold a time. Name it under time, with its encoding.")
 		return false
 	}
-	if others := keep(p.datings(anchor.column), func(other part) bool { return p.disagree(anchor, other) }); len(others) > 0 {
+	if others := slice.Filter(p.datings(anchor.Column), func(other meta.Part) bool { return p.disagree(anchor, other) }); len(others) > 0 {
 		p.doubt("The sampled values of %s read as %s and also as %s. Check the encoding.", anchor.Name, anchor.Encoding, others[0].Encoding)
 	}
-	parts := p.addOffset(p.addFields([]part{anchor}))
-	sortParts(parts)
+	parts := p.addOffset(p.addFields([]meta.Part{anchor}))
+	meta.SortParts(parts)
 	var err error
-	if p.clock, err = newClock(parts, nil, calendar.Daily); err != nil {
-		p.doubt("The time seems to be spread over %s, but not all of it was found. Name its columns under time.", names(columnsOf(parts)))
+	if p.clock, err = meta.NewClock(parts, nil, calendar.Daily); err != nil {
+		p.doubt("The time seems to be spread over %s, but not all of it was found. Name its columns under time.", meta.Names(meta.ColumnsOf(parts)))
 		return false
 	}
 	p.spec.Time = encodingsOf(parts)
-	if p.clock.wall && !strings.HasSuffix(anchor.String(), "Z'") {
-		p.doubt("The time in %s names no zone, and is read as UTC. Set timezone if the writer used a local clock.", names(columnsOf(parts)))
+	if p.clock.Wall && !strings.HasSuffix(anchor.String(), "Z'") {
+		p.doubt("The time in %s names no zone, and is read as UTC. Set timezone if the writer used a local clock.", meta.Names(meta.ColumnsOf(parts)))
 	}
 	p.dropRows(func(r *record) bool {
-		r.time, err = p.clock.read(cellList(each(parts, func(p part) cassandra.Raw { return r.cells[p.column] })))
+		r.time, err = p.clock.Read(cellList(slice.Map(parts, func(p meta.Part) cassandra.Raw { return r.cells[p.Column] })))
 		return err != nil
 	})
 	return true
@@ -155,10 +134,10 @@ type cellList []cassandra.Raw
 
 func (cells cellList) Value(i int) cassandra.Raw { return cells[i] }
 
-func (p *proposer) disagree(a, b part) bool {
-	return slices.ContainsFunc(p.valuesOf(a.column), func(value cassandra.Raw) bool {
-		x, _ := a.startOf(value)
-		y, _ := b.startOf(value)
+func (p *proposer) disagree(a, b meta.Part) bool {
+	return slices.ContainsFunc(p.valuesOf(a.Column), func(value cassandra.Raw) bool {
+		x, _ := a.StartOf(value)
+		y, _ := b.StartOf(value)
 		return x != y
 	})
 }
@@ -173,22 +152,22 @@ var calendarFields = map[bucket.Field]struct {
 }
 
 // addFields extends a date, field by field, with the key columns whose values fit.
-func (p *proposer) addFields(parts []part) []part {
+func (p *proposer) addFields(parts []meta.Part) []meta.Part {
 	last := parts[len(parts)-1]
-	field, lacking := calendarFields[last.finest()]
+	field, lacking := calendarFields[last.Finest()]
 	if !lacking {
 		return parts
 	}
-	free := p.keyAfter(last.column, parts)
+	free := p.keyAfter(last.Column, parts)
 	for _, c := range free {
 		for _, spelled := range spellings(c, p.valuesOf(c)) {
-			wholeClock := spelled.role == timeOfDay || c.typ.IsText() && strings.HasPrefix(spelled.String(), "HH:mm")
+			wholeClock := spelled.Role == meta.TimeOfDay || c.Codec.IsText() && strings.HasPrefix(spelled.String(), "HH:mm")
 			if wholeClock && field.name == "hour" {
 				return append(parts, spelled)
 			}
 		}
 	}
-	fitting := keep(free, func(c *column) bool {
+	fitting := slice.Filter(free, func(c *meta.Column) bool {
 		least, greatest, ok := p.spread(c)
 		return ok && least >= field.least && greatest <= field.greatest
 	})
@@ -196,8 +175,8 @@ func (p *proposer) addFields(parts []part) []part {
 		return parts
 	}
 	// Where the values cannot choose between columns, a name may.
-	named := slices.IndexFunc(fitting, func(c *column) bool { return strings.Contains(strings.ToLower(c.Name), field.name[:3]) })
-	next, _ := newPart(fitting[max(named, 0)], field.pattern)
+	named := slices.IndexFunc(fitting, func(c *meta.Column) bool { return strings.Contains(strings.ToLower(c.Name), field.name[:3]) })
+	next, _ := meta.NewPart(fitting[max(named, 0)], field.pattern)
 	if named < 0 {
 		p.doubt("Column %s is read as the %s, since its values fit one. If it tells series apart, remove it from time.", next.Name, field.name)
 	}
@@ -205,32 +184,32 @@ func (p *proposer) addFields(parts []part) []part {
 }
 
 // keyAfter returns the unused key columns that may refine c. Those of the partition key have no order.
-func (p *proposer) keyAfter(c *column, used []part) []*column {
-	first := slices.Index(p.columns, c)
+func (p *proposer) keyAfter(c *meta.Column, used []meta.Part) []*meta.Column {
+	first := slices.Index(p.Columns, c)
 	if c.Kind == cassandra.PartitionKey {
 		first = 0
 	}
-	return keep(p.columns[first:], func(c *column) bool { return c.IsKey() && !slices.Contains(columnsOf(used), c) })
+	return slice.Filter(p.Columns[first:], func(c *meta.Column) bool { return c.IsKey() && !slices.Contains(meta.ColumnsOf(used), c) })
 }
 
 // addOffset extends a time with a count that follows it in the key, such as the
 // microseconds of a second or the seconds since a bucket's start.
-func (p *proposer) addOffset(parts []part) []part {
+func (p *proposer) addOffset(parts []meta.Part) []meta.Part {
 	last := parts[len(parts)-1]
-	after := keep(p.keyAfter(last.column, parts), func(c *column) bool { return c.Kind == cassandra.Clustering && c.typ.IsInteger() })
-	if len(after) == 0 || last.isUUID() || last.role == timeOfDay {
+	after := slice.Filter(p.keyAfter(last.Column, parts), func(c *meta.Column) bool { return c.Kind == cassandra.Clustering && c.Codec.IsInteger() })
+	if len(after) == 0 || last.IsUUID() || last.Role == meta.TimeOfDay {
 		return parts
 	}
 	c, step := after[len(after)-1], p.stepOf(last)
 	least, greatest, _ := p.spread(c)
 	for _, unit := range []string{"+s", "+ms", "+us", "+ns"} {
-		offset, _ := newPart(c, unit)
+		offset, _ := meta.NewPart(c, unit)
 		room := int64(step / offset.Unit)
 		// An offset fills much of its step, and an id or a version does not.
 		if least < 0 || room < 60 || greatest > room+room/24 || greatest < room/20 {
 			continue
 		}
-		if last.Kind == cassandra.Clustering && last.role == instant && len(p.valuesOf(c)) < 2*sampledPerEnd && p.repeats(c) {
+		if last.Kind == cassandra.Clustering && last.Role == meta.Instant && len(p.valuesOf(c)) < 2*sampledPerEnd && p.repeats(c) {
 			break
 		}
 		p.doubt("Column %s is added to the time as %s, since its values fit. If it tells series apart, remove it from time.", c.Name, unit)
@@ -243,9 +222,9 @@ func (p *proposer) addOffset(parts []part) []part {
 }
 
 // stepOf returns how far apart the values of a part are.
-func (p *proposer) stepOf(last part) time.Duration {
-	if last.role != instant && !last.anchors() {
-		return fieldSizes[last.finest()]
+func (p *proposer) stepOf(last meta.Part) time.Duration {
+	if last.Role != meta.Instant && !last.Anchors() {
+		return fieldSizes[last.Finest()]
 	}
 	if last.Kind == cassandra.PartitionKey {
 		if starts := p.startsOf(last); len(starts) > 1 {
@@ -253,8 +232,8 @@ func (p *proposer) stepOf(last part) time.Duration {
 		}
 		return day
 	}
-	if last.role != instant {
-		return fieldSizes[last.finest()]
+	if last.Role != meta.Instant {
+		return fieldSizes[last.Finest()]
 	}
 	if slices.ContainsFunc(p.startsOf(last), func(t int64) bool { return t%int64(time.Second) != 0 }) {
 		return time.Millisecond
@@ -268,14 +247,14 @@ var fieldSizes = map[bucket.Field]time.Duration{
 }
 
 // startsOf returns the times that a part's sampled values spell, in order.
-func (s *sample) startsOf(p part) []int64 {
-	values := s.valuesOf(p.column)
+func (s *sample) startsOf(p meta.Part) []int64 {
+	values := s.valuesOf(p.Column)
 	if p.Kind == cassandra.PartitionKey {
-		values = each(s.keys, func(r record) cassandra.Raw { return r.cells[p.column] })
+		values = slice.Map(s.keys, func(r record) cassandra.Raw { return r.cells[p.Column] })
 	}
 	var starts []int64
-	for _, value := range withoutPlaceholders(p.column, values) {
-		if t, ok := p.startOf(value); ok {
+	for _, value := range withoutPlaceholders(p.Column, values) {
+		if t, ok := p.StartOf(value); ok {
 			starts = append(starts, t)
 		}
 	}
@@ -291,7 +270,7 @@ func shortestGap(times []int64) time.Duration {
 	return time.Duration(gap)
 }
 
-func encodingsOf(parts []part) map[string]string {
+func encodingsOf(parts []meta.Part) map[string]string {
 	encodings := map[string]string{}
 	for _, p := range parts {
 		encodings[p.Name] = p.String()

@@ -1,4 +1,4 @@
-package table
+package propose
 
 import (
 	"cmp"
@@ -12,14 +12,13 @@ import (
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/loose"
 	"zerorow/pkg/internal/series"
+	"zerorow/pkg/internal/table/meta"
+	"zerorow/pkg/internal/table/slice"
 )
-
-// usualSizes are tried in this order, so the first that fits a thin sample is a likely one.
-var usualSizes = strings.Fields("1mo 1d 1y 1h 7d 10m 1m 5m 15m 30m 20m 2h 3h 4h 6h 8h 12h 2d 3d 5d 10d 14d 28d 30d 2mo 3mo 4mo 6mo")
 
 // A guess is one way in which a column may name buckets.
 type guess struct {
-	part
+	meta.Part
 	every, origin string
 	scheme        calendar.Scheme
 	misfits       int // sampled rows that it would seek in another bucket
@@ -27,40 +26,40 @@ type guess struct {
 
 // A suspect is a key column that may name buckets.
 type suspect struct {
-	*column
+	*meta.Column
 	ends   []*record // the oldest and newest sampled row of each value
 	values int
 	sizes  map[string][]string // to try, by encoding
-	parts  []part
+	parts  []meta.Part
 }
 
-func (p *proposer) newSuspect(c *column) suspect {
-	s := suspect{column: c, sizes: map[string][]string{}}
+func (p *proposer) newSuspect(c *meta.Column) suspect {
+	s := suspect{Column: c, sizes: map[string][]string{}}
 	values := withoutPlaceholders(c, p.valuesOf(c))
 	var span time.Duration
 	for _, value := range values {
 		rows := p.rowsWith(c, value)
 		s.ends, span = append(s.ends, slices.MinFunc(rows, byTime), slices.MaxFunc(rows, byTime)), max(span, spanOf(rows))
 	}
-	s.values, s.parts = len(values), keep(spellings(c, values), func(p part) bool { return p.role < timeOfDay && !p.isUUID() })
-	if index, err := newPart(c, "index"); err == nil && len(values) > 0 && c.typ.IsInteger() {
+	s.values, s.parts = len(values), slice.Filter(spellings(c, values), func(p meta.Part) bool { return p.Role < meta.TimeOfDay && !p.IsUUID() })
+	if index, err := meta.NewPart(c, "index"); err == nil && len(values) > 0 && c.Codec.IsInteger() {
 		s.parts = append(s.parts, index)
 	}
 	for _, spelled := range s.parts {
-		s.sizes[spelled.String()] = keep(append(slices.Clone(usualSizes), p.oddSizes(spelled, s.ends)...), func(every string) bool {
-			return spelled.suits(every) && (!spelled.anchors() || sizeOf(every) >= span/2)
+		s.sizes[spelled.String()] = slice.Filter(append(slices.Clone(bucket.UsualSizes), p.oddSizes(spelled, s.ends)...), func(every string) bool {
+			return suits(spelled, every) && (!spelled.Anchors() || sizeOf(every) >= span/2)
 		})
 	}
 	return s
 }
 
 // suits reports whether a writer would name buckets of this size with the part.
-func (p part) suits(every string) bool {
-	size, finest := sizeOf(every), p.finest()
+func suits(p meta.Part, every string) bool {
+	size, finest := sizeOf(every), p.Finest()
 	switch {
 	case finest <= bucket.Month && !followsCalendar(every):
 		return false
-	case finest == bucket.Week || finest < bucket.Hour && !p.anchors():
+	case finest == bucket.Week || finest < bucket.Hour && !p.Anchors():
 		return size >= fieldSizes[finest] && size < fieldSizes[finest]*9/8 // one of the field, be it a long month
 	}
 	return size >= fieldSizes[finest]
@@ -80,12 +79,12 @@ func sizeOf(every string) time.Duration {
 }
 
 // oddSizes returns a size beyond the usual ones if the values themselves point to it.
-func (s *sample) oddSizes(p part, ends []*record) []string {
+func (s *sample) oddSizes(p meta.Part, ends []*record) []string {
 	var seconds int64
 	switch {
-	case p.role == period:
+	case p.Role == meta.Period:
 		seconds = roundestIndexSize(p, ends)
-	case p.anchors() && p.finest() >= bucket.YearDay:
+	case p.Anchors() && p.Finest() >= bucket.YearDay:
 		starts := s.startsOf(p)
 		for _, start := range starts {
 			for gap := (start - starts[0]) / int64(time.Second); gap != 0; {
@@ -94,17 +93,17 @@ func (s *sample) oddSizes(p part, ends []*record) []string {
 		}
 	}
 	size := time.Duration(seconds) * time.Second
-	if size < time.Second || size > 366*day || slices.ContainsFunc(usualSizes, func(every string) bool { return sizeOf(every) == size }) {
+	if size < time.Second || size > 366*day || slices.ContainsFunc(bucket.UsualSizes, func(every string) bool { return sizeOf(every) == size }) {
 		return nil
 	}
 	return []string{loose.Duration(size).String()}
 }
 
 // roundestIndexSize returns the seconds of a bucket, if its number is the time since 1970 divided by them.
-func roundestIndexSize(p part, ends []*record) int64 {
+func roundestIndexSize(p meta.Part, ends []*record) int64 {
 	above, atMost := int64(0), int64(366*day/time.Second)
 	for _, r := range ends {
-		index, _ := p.integer(r.cells[p.column])
+		index, _ := p.Integer(r.cells[p.Column])
 		if index < 100 || index > 1<<40 {
 			return 0
 		}
@@ -120,12 +119,12 @@ func roundestIndexSize(p part, ends []*record) int64 {
 }
 
 // withoutPlaceholders drops the values that writers put in a bucket column for a zero row.
-func withoutPlaceholders(c *column, values []cassandra.Raw) []cassandra.Raw {
-	dated := keep(values, func(value cassandra.Raw) bool {
-		if c.typ.IsText() {
+func withoutPlaceholders(c *meta.Column, values []cassandra.Raw) []cassandra.Raw {
+	dated := slice.Filter(values, func(value cassandra.Raw) bool {
+		if c.Codec.IsText() {
 			return strings.ContainsAny(string(value), "123456789") && !strings.HasPrefix(string(value), "1970")
 		}
-		n, isNumber := c.typ.Int(value)
+		n, isNumber := c.Codec.Int(value)
 		return n > 0 || !isNumber
 	})
 	if len(dated) == 0 {
@@ -144,7 +143,7 @@ func (s suspect) guesses(zone *time.Location) []guess {
 				if err != nil {
 					continue
 				}
-				g := guess{part: p, every: every, origin: origin, scheme: scheme.In(zone)}
+				g := guess{Part: p, every: every, origin: origin, scheme: scheme.In(zone)}
 				if s.fits(&g) {
 					all = append(all, g)
 					break
@@ -170,7 +169,7 @@ func (g guess) flaws() int {
 // fits counts a guess's misfits, and allows for a few rows that a writer put in a neighbouring bucket.
 func (s suspect) fits(g *guess) bool {
 	for _, r := range s.ends {
-		if !slices.Equal(g.keyAt(r.time), r.cells[s.column]) {
+		if !slices.Equal(g.keyAt(r.time), r.cells[s.Column]) {
 			if g.misfits++; g.misfits > len(s.ends)/8 {
 				return false
 			}
@@ -180,29 +179,29 @@ func (s suspect) fits(g *guess) bool {
 }
 
 func (g guess) keyAt(t int64) cassandra.Raw {
-	value, _ := g.keyOf(g.Key(g.scheme.At(t)))
+	value, _ := g.KeyOf(g.Key(g.scheme.At(t)))
 	return value.Raw
 }
 
 // origins returns the default origin, and the one that a sampled bucket implies.
-func (s suspect) origins(p part, every string, zone *time.Location) []string {
+func (s suspect) origins(p meta.Part, every string, zone *time.Location) []string {
 	const layout = "2006-01-02T15:04:05"
 	some := s.ends[0]
 	scheme, _ := calendar.ParseScheme(every, "", "")
 	var origin time.Time
 	switch {
-	case p.finest() == bucket.Week:
+	case p.Finest() == bucket.Week:
 		return []string{"1970-01-05"}
-	case p.role == period && s.values > 2: // any two numbers fit some origin
-		index, _ := p.integer(some.cells[s.column])
+	case p.Role == meta.Period && s.values > 2: // any two numbers fit some origin
+		index, _ := p.Integer(some.cells[s.Column])
 		if index > 1<<31 {
 			return []string{""}
 		}
 		origin = scheme.Wall(scheme.In(zone).At(some.time).Index - index)
-	case p.role != period && p.anchors():
-		start, _ := p.startOf(some.cells[s.column])
-		if p.role == instant {
-			start += clock{scheme: scheme.In(zone)}.offset(start)
+	case p.Role != meta.Period && p.Anchors():
+		start, _ := p.StartOf(some.cells[s.Column])
+		if p.Role == meta.Instant {
+			start += meta.Offset(zone, start)
 		}
 		period := scheme.At(start)
 		origin = time.Unix(0, start-period.From).UTC()

@@ -1,4 +1,4 @@
-package table
+package propose
 
 import (
 	"cmp"
@@ -9,16 +9,19 @@ import (
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/series"
+	"zerorow/pkg/internal/table"
+	"zerorow/pkg/internal/table/meta"
+	"zerorow/pkg/internal/table/slice"
 )
 
 const maxLatestCandidates = 100
 
 // findLatestTable looks in the keyspace for a table with one row per series that is up to date.
 func (p *proposer) findLatestTable(ctx context.Context, client *cassandra.Client, scope cassandra.Scope) error {
-	if p.spec.Latest != nil || len(p.spec.Values) == 0 || !p.clock.parts[0].IsKey() {
+	if p.spec.Latest != nil || len(p.spec.Values) == 0 || !p.clock.Parts[0].IsKey() {
 		return nil
 	}
-	tables, err := client.ReadableTables(ctx, scope, p.keyspace)
+	tables, err := client.ReadableTables(ctx, scope, p.Keyspace)
 	if err != nil {
 		return err
 	}
@@ -32,7 +35,7 @@ func (p *proposer) findLatestTable(ctx context.Context, client *cassandra.Client
 		return ctx.Err()
 	})
 	if i := slices.Index(current, true); i >= 0 {
-		p.spec.Latest = &Latest{Name: tables[i]}
+		p.spec.Latest = &table.Latest{Name: tables[i]}
 		p.doubt("Table %s has a row for each series, and is taken to hold its newest reading. If it holds something else, remove latest.", tables[i])
 	}
 	return cassandra.Explain(err)
@@ -40,23 +43,23 @@ func (p *proposer) findLatestTable(ctx context.Context, client *cassandra.Client
 
 // likeness counts the words of the sampled table's name in another.
 func (p *proposer) likeness(name string) int {
-	return len(keep(strings.Split(p.name, "_"), func(word string) bool { return strings.Contains(name, word) }))
+	return len(slice.Filter(strings.Split(p.Name, "_"), func(word string) bool { return strings.Contains(name, word) }))
 }
 
 func (p *proposer) holdsLatest(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, name string) (bool, error) {
-	other, err := describe(ctx, client, scope, p.keyspace, name)
+	other, err := meta.Describe(ctx, client, scope, p.Keyspace, name)
 	if err != nil {
 		return false, err
 	}
 	labels := p.labels(cassandra.PartitionKey, cassandra.Clustering)
-	varied := keep(labels, func(c *column) bool { return len(p.valuesOf(c)) > 1 })
-	if slices.ContainsFunc(other.columns, func(c *column) bool { return c.IsKey() && !slices.Contains(labels, p.find(c.Name)) }) ||
-		slices.ContainsFunc(varied, func(c *column) bool { return other.find(c.Name) == nil || !other.find(c.Name).IsKey() }) {
+	varied := slice.Filter(labels, func(c *meta.Column) bool { return len(p.valuesOf(c)) > 1 })
+	if slices.ContainsFunc(other.Columns, func(c *meta.Column) bool { return c.IsKey() && !slices.Contains(labels, p.Find(c.Name)) }) ||
+		slices.ContainsFunc(varied, func(c *meta.Column) bool { return other.Find(c.Name) == nil || !other.Find(c.Name).IsKey() }) {
 		return false, nil
 	}
 	spec := p.spec
-	spec.Latest = &Latest{Name: name}
-	source, err := Open(ctx, client, scope, spec)
+	spec.Latest = &table.Latest{Name: name}
+	source, err := table.Open(ctx, client, scope, spec)
 	if err != nil {
 		return false, err
 	}

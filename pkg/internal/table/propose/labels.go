@@ -1,4 +1,4 @@
-package table
+package propose
 
 import (
 	"fmt"
@@ -6,12 +6,14 @@ import (
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/loose"
+	"zerorow/pkg/internal/table"
+	"zerorow/pkg/internal/table/meta"
+	"zerorow/pkg/internal/table/slice"
 )
 
 // labels returns the columns of these kinds that tell series apart, by what is known so far.
-func (p *proposer) labels(kinds ...cassandra.ColumnKind) []*column {
-	m := mapping{spec: p.spec}
-	return keep(p.columns, func(c *column) bool { return slices.Contains(kinds, c.Kind) && m.isLabel(c) })
+func (p *proposer) labels(kinds ...cassandra.ColumnKind) []*meta.Column {
+	return slice.Filter(p.Columns, func(c *meta.Column) bool { return slices.Contains(kinds, c.Kind) && p.spec.IsLabel(c.Name, c.IsKey()) })
 }
 
 // findShards looks for a number from 0 that deals one series' rows out over partitions.
@@ -19,9 +21,9 @@ func (p *proposer) labels(kinds ...cassandra.ColumnKind) []*column {
 func (p *proposer) findShards() {
 	open := p.labels(cassandra.PartitionKey)
 	for i, c := range open {
-		keys := distinct(p.keys, func(r record) string { return r.text(c) })
+		keys := slice.Distinct(p.keys, func(r record) string { return r.text(c) })
 		least, greatest, ok := p.spread(c)
-		if !ok || least != 0 || greatest == 0 || greatest >= maxShards || int64(len(keys)) <= greatest/2 || p.shortLived(c) {
+		if !ok || least != 0 || greatest == 0 || greatest >= table.MaxShards || int64(len(keys)) <= greatest/2 || p.shortLived(c) {
 			continue
 		}
 		pairs := p.siblings(c)
@@ -38,8 +40,8 @@ func (p *proposer) findShards() {
 }
 
 // siblings returns the rows of each two sampled partitions that differ in c alone.
-func (p *proposer) siblings(c *column) (pairs [][]*record) {
-	others := keep(p.ofKind(cassandra.PartitionKey), func(other *column) bool { return other != c })
+func (p *proposer) siblings(c *meta.Column) (pairs [][]*record) {
+	others := slice.Filter(p.OfKind(cassandra.PartitionKey), func(other *meta.Column) bool { return other != c })
 	for i, a := range p.partitions {
 		for _, b := range p.partitions[:i] {
 			if a[0].id(others) == b[0].id(others) {
@@ -53,57 +55,57 @@ func (p *proposer) siblings(c *column) (pairs [][]*record) {
 // collide reports whether merging these rows would give a series two values at one time.
 func (p *proposer) collide(rows []*record) bool {
 	labels := p.labels(cassandra.Clustering)
-	return len(distinct(rows, func(r *record) string { return fmt.Sprint(r.time, r.id(labels)) })) < len(rows)
+	return len(slice.Distinct(rows, func(r *record) string { return fmt.Sprint(r.time, r.id(labels)) })) < len(rows)
 }
 
 // findTiebreakers looks for key columns that only keep rows of one time apart. As labels, they would make each row a series.
 func (p *proposer) findTiebreakers() {
-	timed := p.clock.columns()
+	timed := p.clock.Columns()
 	last := timed[len(timed)-1]
-	if last.IsKey() && p.repeats(slices.Concat(p.ofKind(cassandra.PartitionKey), timed)...) {
+	if last.IsKey() && p.repeats(slices.Concat(p.OfKind(cassandra.PartitionKey), timed)...) {
 		return
 	}
-	unique := keep(p.labels(cassandra.Clustering), func(c *column) bool {
-		follows := slices.Index(p.columns, c) > slices.Index(p.columns, last)
+	unique := slice.Filter(p.labels(cassandra.Clustering), func(c *meta.Column) bool {
+		follows := slices.Index(p.Columns, c) > slices.Index(p.Columns, last)
 		if follows && last.Type == "timeuuid" {
 			return true
 		}
 		return (follows || !last.IsKey()) && !p.repeats(c) && len(p.rows) > len(p.partitions)
 	})
 	if len(unique) > 0 {
-		p.spec.Ignore = each(unique, func(c *column) string { return c.Name })
-		p.doubt("Rows seem to need %s only to be unique, so they make no labels. Remove from ignore what tells series apart.", names(unique))
+		p.spec.Ignore = slice.Map(unique, func(c *meta.Column) string { return c.Name })
+		p.doubt("Rows seem to need %s only to be unique, so they make no labels. Remove from ignore what tells series apart.", meta.Names(unique))
 	}
 }
 
 // doubtLabels points out the keys that will not give the series that a user expects.
 func (p *proposer) doubtLabels() {
 	for _, c := range p.labels(cassandra.PartitionKey, cassandra.Clustering) {
-		if len(p.datings(c)) > 0 && !c.isUUID() || c.Kind == cassandra.PartitionKey && p.shortLived(c) {
+		if len(p.datings(c)) > 0 && !c.IsUUID() || c.Kind == cassandra.PartitionKey && p.shortLived(c) {
 			p.doubt("Column %s seems to depend on time, but no bucket size fits it, so it is read as a label. If it names a period, move it to bucket.", c.Name)
 		}
 	}
-	for _, c := range p.clock.columns() {
+	for _, c := range p.clock.Columns() {
 		if c.Kind == cassandra.PartitionKey && p.spec.Bucket[c.Name] == "" {
 			p.doubt("The time in %s is part of the partition key, and follows no bucket size. Only allowScan can read such a table.", c.Name)
 		}
 	}
-	if len(p.ofKind(cassandra.Clustering)) == 0 && !p.clock.parts[0].IsKey() {
+	if len(p.OfKind(cassandra.Clustering)) == 0 && !p.clock.Parts[0].IsKey() {
 		p.doubt("Each value of %s has one row, so each series has one reading. To join rows into series, move the key from where to ignore, and set allowScan.",
-			names(p.ofKind(cassandra.PartitionKey)))
+			meta.Names(p.OfKind(cassandra.PartitionKey)))
 	}
 }
 
 // shortLived reports whether most of a column's values last less than half as long as their bucket, or as
 // a table without buckets. A sensor's name lasts, and the name of a period does not.
-func (p *proposer) shortLived(c *column) bool {
-	buckets := keep(p.columns, func(c *column) bool { return p.spec.Bucket[c.Name] != "" })
+func (p *proposer) shortLived(c *meta.Column) bool {
+	buckets := slice.Filter(p.Columns, func(c *meta.Column) bool { return p.spec.Bucket[c.Name] != "" })
 	byBucket := map[string][]*record{}
 	for _, r := range p.rows {
 		byBucket[r.id(buckets)] = append(byBucket[r.id(buckets)], r)
 	}
-	lives := keep(each(p.valuesOf(c), func(value cassandra.Raw) []*record { return p.rowsWith(c, value) }),
+	lives := slice.Filter(slice.Map(p.valuesOf(c), func(value cassandra.Raw) []*record { return p.rowsWith(c, value) }),
 		func(rows []*record) bool { return len(rows) > 1 })
-	short := keep(lives, func(rows []*record) bool { return spanOf(rows) < spanOf(byBucket[rows[0].id(buckets)])/2 })
+	short := slice.Filter(lives, func(rows []*record) bool { return spanOf(rows) < spanOf(byBucket[rows[0].id(buckets)])/2 })
 	return len(lives) > 1 && 2*len(short) >= len(lives)
 }

@@ -1,0 +1,102 @@
+package table
+
+import (
+	"context"
+
+	"zerorow/pkg/internal/budget"
+	"zerorow/pkg/internal/report"
+	"zerorow/pkg/internal/series"
+)
+
+// A filler makes an entry of each day of a span, while its readings pass by.
+type filler struct {
+	view     *cacheView
+	flights  []*flight       // of consecutive days
+	days     []*entryBuilder // beside them; none once the span has proved too large
+	open     map[seriesID]*openDay
+	size     int
+	reserved int
+}
+
+// openDay is a series' readings of the day that it has come to.
+type openDay struct {
+	columns  series.Labels
+	readings series.Batch
+}
+
+func newFiller(view *cacheView, flights []*flight) *filler {
+	f := &filler{view: view, flights: flights, open: map[seriesID]*openDay{}}
+	for range flights {
+		f.days = append(f.days, newEntryBuilder(view.now))
+	}
+	return f
+}
+
+func (f *filler) dayAt(t int64) *entryBuilder {
+	return f.days[(t-f.flights[0].key.within.From)/int64(day)]
+}
+
+func (f *filler) add(id seriesID, columns series.Labels, b series.Batch) {
+	if f.days == nil {
+		return
+	}
+	if f.open[id] == nil {
+		f.open[id] = &openDay{columns: columns}
+	}
+	for open := f.open[id]; b.Len() > 0; {
+		start := series.Floor(b.Times[0], day)
+		if open.readings.Len() > 0 && open.readings.Times[0] < start {
+			f.closeDay(id, open)
+		}
+		count := b.Search(start + int64(day))
+		open.readings.Extend(b.Slice(0, count))
+		b, f.size = b.Slice(count, b.Len()), f.size+16*count
+	}
+	if f.size > f.view.largestFill() {
+		f.days, f.open = nil, nil
+	}
+}
+
+func (f *filler) closeDay(id seriesID, open *openDay) {
+	builder := f.dayAt(open.readings.Times[0])
+	f.size -= builder.size + 16*open.readings.Len()
+	builder.add(id, open.columns, open.readings, f.view.source.Texts())
+	f.size, open.readings = f.size+builder.size, open.readings.Slice(0, 0)
+}
+
+// note takes a page's notes, and accounts for the memory that was used since the last.
+func (f *filler) note(ctx context.Context, byDay map[int64]*notes) error {
+	if f.days == nil {
+		return nil
+	}
+	for start, n := range byDay {
+		f.dayAt(start).notes.merge(n)
+	}
+	if f.size <= f.reserved {
+		return nil
+	}
+	err := budget.Reserve(ctx, f.size-f.reserved)
+	if err == nil {
+		f.reserved = f.size
+	}
+	return err
+}
+
+// finish lands the span's flights. Each day repeats what is known of the whole table.
+func (f *filler) finish(ctx context.Context, ofTable *notes) {
+	defer budget.Release(ctx, f.reserved)
+	for id, open := range f.open {
+		f.closeDay(id, open)
+	}
+	for i, flight := range f.flights {
+		var e *entry
+		if f.days != nil {
+			f.days[i].notes.merge(ofTable)
+			e = f.days[i].finish()
+		}
+		f.view.land(flight, e)
+	}
+	if f.days == nil {
+		report.From(ctx).Plan("settledAfter: these days are too large for cacheSize, and are not kept")
+	}
+}

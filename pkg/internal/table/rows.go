@@ -1,0 +1,169 @@
+package table
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+
+	"zerorow/pkg/internal/budget"
+	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/series"
+	"zerorow/pkg/internal/table/meta"
+	"zerorow/pkg/internal/table/slice"
+)
+
+// Row is one row of a mapped table.
+type Row struct {
+	Time   int64
+	Labels series.Labels // shared with other rows
+	Cells  []Cell        // one for each of Rows.Columns
+
+	run string
+}
+
+// size returns about how many bytes the row holds on to.
+func (r *Row) size() int {
+	size := 128
+	for _, c := range r.Cells {
+		size += 48 + len(c.Value)
+	}
+	return size
+}
+
+// Rows reads a mapped table row by row. Set its exported fields before the first read.
+// A filter may be about any column, not only a label.
+type Rows struct {
+	reader
+	Columns []string
+	// Search is text that a row must have in one of the table's text columns, in any case.
+	Search string
+}
+
+// OpenRows checks spec, which needs no values, against the table. Columns are names
+// or paths; without any, they are all but those of the time, the bucket and the shards.
+// The latitude and longitude are always among them.
+func OpenRows(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, spec Spec, columns []string) (*Rows, error) {
+	m, err := openMapping(ctx, client, scope, spec)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.checkTime(); err != nil {
+		return nil, err
+	}
+	if len(columns) == 0 {
+		free := slice.Filter(m.Columns, func(c *meta.Column) bool { return !spec.PlacesRows(c.Name) })
+		columns = slice.Map(free, func(c *meta.Column) string { return c.Name })
+	}
+	rows := &Rows{reader: reader{mapping: m, client: client}}
+	err = cmp.Or(m.addValues("columns", columns...), m.addValues("latitude", spec.Latitude), m.addValues("longitude", spec.Longitude))
+	rows.Columns = slice.Map(m.values, func(v value) string { return v.name })
+	return rows, err
+}
+
+// Labels returns the names of each row's labels.
+func (r *Rows) Labels() []string { return r.labelNames() }
+
+// TypeOf returns the type of one of the Columns as the schema has it. That of a path is text.
+func (r *Rows) TypeOf(column int) *cassandra.Type {
+	if v := r.values[column]; v.paths == nil {
+		return v.column.Codec
+	}
+	return textType
+}
+
+// prepare adds the columns that only Search and the filters need, and returns the groups to read.
+func (r *Rows) prepare(ctx context.Context) ([]*group, error) {
+	placeOf := func(c *meta.Column) int {
+		if !slices.ContainsFunc(r.values, func(v value) bool { return v.name == c.Name }) {
+			r.values = append(r.values, value{column: c, name: c.Name})
+		}
+		return slices.IndexFunc(r.values, func(v value) bool { return v.name == c.Name })
+	}
+	var searched []int
+	if r.Search != "" {
+		searched = slice.Map(slice.Filter(r.mapping.Columns, func(c *meta.Column) bool { return c.Codec.IsText() && !r.spec.PlacesRows(c.Name) }), placeOf)
+	}
+	filtered := map[string]int{}
+	for _, f := range r.Filters {
+		if c := r.Find(f.Label); c != nil && !slices.Contains(r.Labels(), f.Label) {
+			filtered[f.Label] = placeOf(c)
+		}
+	}
+	sought := bytes.ToLower([]byte(r.Search))
+	r.wantsRow = func(row *Row) bool {
+		cells := row.Cells
+		row.Cells = cells[:len(r.Columns)]
+		fails := func(f Filter) bool {
+			if i, isCell := filtered[f.Label]; isCell {
+				return !f.Passes(cells[i].Text())
+			}
+			return !f.Passes(row.Labels[f.Label])
+		}
+		return !slices.ContainsFunc(r.Filters, fails) &&
+			(r.Search == "" || slices.ContainsFunc(searched, func(i int) bool { return bytes.Contains(bytes.ToLower(cells[i].Value), sought) }))
+	}
+	return r.groups(ctx)
+}
+
+// detach copies a row's values, so that it does not hold on to the page that it came in.
+func (r *Row) detach() {
+	r.Cells = slice.Map(r.Cells, func(c Cell) Cell { return Cell{c.Type, bytes.Clone(c.Value)} })
+}
+
+// Each visits the rows of a range series by series, each in ascending time.
+func (r *Rows) Each(ctx context.Context, within series.Range, visit func(Row) error) error {
+	within = within.Intersect(series.Always)
+	groups, err := r.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	jobs, err := r.planGroups(groups, within)
+	if err != nil || len(jobs) == 0 {
+		return err
+	}
+	var current *group
+	var waiting []Row
+	left, hasRows := 0, false
+	release := func(before int64) error {
+		slices.SortStableFunc(waiting, func(a, b Row) int { return cmp.Or(cmp.Compare(a.run, b.run), cmp.Compare(a.Time, b.Time)) })
+		count, freed := 0, 0
+		for ; count < len(waiting) && waiting[count].Time < before; count++ {
+			if err := visit(waiting[count]); err != nil {
+				return err
+			}
+			freed += waiting[count].size()
+		}
+		waiting, left = slices.Delete(waiting, 0, count), len(waiting)-count
+		budget.Release(ctx, freed)
+		return nil
+	}
+	err = cassandra.ReadInOrder(ctx, r.client, jobs, r.readJob, func(p progress) error {
+		if p.job.group != current {
+			if err := release(series.MaxTime); err != nil {
+				return err
+			}
+			current = p.job.group
+		}
+		size := 0
+		for i := range p.rows {
+			size += p.rows[i].size()
+		}
+		if err := budget.Reserve(ctx, size); err != nil {
+			return err
+		}
+		waiting, hasRows = append(waiting, p.rows...), hasRows || p.hasRows
+		// Series that share partitions can be parted only once all their rows have come.
+		if len(r.varying) > 0 || !p.hasRows || len(waiting) < 2*left {
+			return nil
+		}
+		return release(series.Shift(min(p.until, p.last), -2*r.margin))
+	})
+	if err != nil {
+		return err
+	}
+	if !hasRows {
+		return r.hintAtBuckets(ctx, within)
+	}
+	return release(series.MaxTime)
+}
