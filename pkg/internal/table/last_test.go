@@ -35,7 +35,7 @@ func TestLatestTable(t *testing.T) {
 
 	got := p.propose(t, "ts_kv")
 	want := specOf(t, "ts_kv", `"time": {"ts": "ms"}, "bucket": {"partition": "ms"}, "every": "1mo",
-		"values": ["bool_v", "dbl_v", "long_v"], "coalesce": true, "latest": {"name": "ts_kv_latest"}`)
+		"values": ["bool_v", "dbl_v", "long_v", "str_v"], "coalesce": true, "latest": {"name": "ts_kv_latest"}`)
 	want.Keyspace, want.Where = p.scope.Default, got.Table.Where
 	same(t, "the proposal", got.Table, want)
 	wantDoubts(t, got, []string{"coalesce", "ts_kv_latest", "Europe/London"})

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"zerorow/internal/localcassandra"
 	"zerorow/pkg/internal/table/propose"
 
 	"github.com/gocql/gocql"
@@ -29,10 +30,11 @@ type puzzle struct {
 }
 
 const (
-	withNumber = `(id text, b bigint, ts timestamp, v double, PRIMARY KEY ((id, b), ts))`
-	withText   = `(id text, b text, ts timestamp, v double, PRIMARY KEY ((id, b), ts))`
-	withDate   = `(id text, b date, ts timestamp, v double, PRIMARY KEY ((id, b), ts))`
-	byTS       = `"time": {"ts": "native"}`
+	withNumber      = `(id text, b bigint, ts timestamp, v double, PRIMARY KEY ((id, b), ts))`
+	withText        = `(id text, b text, ts timestamp, v double, PRIMARY KEY ((id, b), ts))`
+	withDate        = `(id text, b date, ts timestamp, v double, PRIMARY KEY ((id, b), ts))`
+	withTiebreakers = `(id text, ts timestamp, received timestamp, tenth int, v double, PRIMARY KEY (id, ts, received, tenth))`
+	byTS            = `"time": {"ts": "native"}`
 )
 
 func inBucket(b func(t time.Time) any) func(int, time.Time) row {
@@ -55,7 +57,76 @@ var puzzles = []puzzle{
 		row: func(sensor int, t time.Time) row {
 			return row{"site": "a", "id": sensor, "ts": t.UnixMilli() + int64(sensor)*137}
 		},
-		doubts: []string{"tells series apart, move it to where"},
+		mapping: byTS, doubts: []string{"is read as a label"},
+	},
+	{
+		name: "numbered_and_irregular", definition: `(site text, id int, ts timestamp, v double, PRIMARY KEY ((site, id), ts))`, sensors: 4,
+		row: func(sensor int, t time.Time) row {
+			if crc32.ChecksumIEEE(fmt.Append(nil, sensor, t))%3 > 0 {
+				return nil
+			}
+			return row{"site": "a", "id": sensor, "ts": t.UnixMilli() + int64(sensor)*137, "v": 10*sensor + t.Hour()%3}
+		},
+		mapping: byTS, doubts: []string{"is read as a label"},
+	},
+	{
+		name: "two_tiebreakers", definition: withTiebreakers, sensors: 1,
+		row: func(_ int, t time.Time) row {
+			return row{"id": "a", "received": t.UnixMilli() + 700, "tenth": t.Hour() % 10}
+		},
+		mapping: byTS + `, "ignore": ["received", "tenth"]`, doubts: []string{"only to be unique"},
+	},
+	{
+		name: "two_tiebreakers_with_ties", definition: withTiebreakers, sensors: 10, step: 3607 * time.Second,
+		row: func(tenth int, t time.Time) row {
+			return row{"id": "a", "received": t.UnixMilli() + 1000 + int64(tenth/5), "tenth": tenth}
+		},
+		mapping: byTS + `, "ignore": ["received", "tenth"]`, doubts: []string{"only to be unique"},
+	},
+	{
+		name: "column_for_each_type", definition: `(id text, ts timestamp, a text, b bigint, c double, d boolean, PRIMARY KEY (id, ts))`, sensors: 1,
+		row: func(_ int, t time.Time) row {
+			return row{"id": "a", []string{"a", "b", "b", "c", "c"}[t.Hour()%5]: "7"}
+		},
+		mapping: byTS + `, "values": ["b", "c", "d", "a"], "coalesce": true`, doubts: []string{"coalesce"},
+	},
+	{
+		name: "site_outside_the_key", definition: `(ts timestamp PRIMARY KEY, site text, v double)`, sensors: 2, step: 3607 * time.Second,
+		row: func(site int, t time.Time) row {
+			return row{"ts": t.UnixMilli() + int64(site)*137, "site": fmt.Sprint("s", site)}
+		},
+		mapping: byTS + `, "labels": "site", "allowScan": true`, doubts: []string{"site is read as a label", "allowScan"},
+	},
+	{
+		name: "site_number_outside_the_key", definition: `(b date, ts timestamp, site int, v double, PRIMARY KEY (b, ts))`, sensors: 2,
+		row: func(site int, t time.Time) row {
+			return row{"b": dateOf(t), "ts": t.UnixMilli() + int64(site)*137, "site": site, "v": 10*site + t.Hour()%3}
+		},
+		mapping: byTS + `, "bucket": {"b": "native"}, "every": "1d", "labels": "site"`, doubts: []string{"site is read as a label"},
+	},
+	{
+		name: "minutes_in_a_bucket", definition: `(id text, b bigint, step int, v double, PRIMARY KEY ((id, b), step))`, sensors: 1, step: 10 * time.Minute,
+		row: func(_ int, t time.Time) row {
+			return row{"id": "a", "b": t.Unix() / 120_000 * 120_000_000, "step": t.Unix() / 60 % 2000}
+		},
+		mapping: `"time": {"step": "+1m"}, "bucket": {"b": "ms"}, "every": "2000m"`, doubts: []string{"+1m"},
+	},
+	{
+		name: "positions", definition: `(id text, ts timestamp, gps_lat double, gps_lng double, PRIMARY KEY (id, ts))`, sensors: 1,
+		row:     func(int, time.Time) row { return row{"id": "a", "gps_lat": 48.2, "gps_lng": 16.4} },
+		mapping: byTS + `, "values": ["gps_lat", "gps_lng"], "latitude": "gps_lat", "longitude": "gps_lng"`,
+	},
+	{
+		name: "json_payload", definition: `(id text, ts timestamp, payload text, PRIMARY KEY (id, ts))`, sensors: 1,
+		row: func(int, time.Time) row {
+			return row{"id": "a", "payload": `{"battery": 80, "mode": "eco", "rssi": -70}`}
+		},
+		mapping: byTS + `, "values": ["payload.battery", "payload.rssi"]`,
+	},
+	{
+		name: "states", definition: `(id text, ts timestamp, state text, PRIMARY KEY (id, ts))`, sensors: 1,
+		row:     func(_ int, t time.Time) row { return row{"id": "a", "state": []string{"on", "off"}[t.Hour()%2]} },
+		mapping: byTS + `, "values": "state", "text": true`, doubts: []string{"as text"},
 	},
 	{
 		name: "serial_like_seconds", definition: `(id bigint, b date, ts timestamp, v double, PRIMARY KEY ((id, b), ts))`,
@@ -258,7 +329,10 @@ func (z puzzle) rows() []row {
 	random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(z.name))), 1))
 	for t := at(cmp.Or(z.from, "2025-10-22")); t.Before(at(cmp.Or(z.to, "2025-11-03"))); t = t.Add(cmp.Or(z.step, time.Hour)) {
 		for sensor := range cmp.Or(z.sensors, 3) {
-			r, own := row{"v": random.Float64()}, z.row(sensor, t)
+			r, own := row{}, z.row(sensor, t)
+			if strings.Contains(z.definition, " v double") {
+				r["v"] = random.Float64()
+			}
 			if strings.Contains(z.definition, "ts timestamp") {
 				r["ts"] = t.UnixMilli()
 			}
@@ -280,9 +354,12 @@ func TestProposalsAreRightOrDoubtful(t *testing.T) {
 			got := p.propose(t, z.name)
 			wantDoubts(t, got, z.doubts)
 			if z.mapping != "" {
-				want := specOf(t, z.name, z.mapping+`, "values": "v"`)
+				want := specOf(t, z.name, `"values": "v", `+z.mapping)
 				want.Keyspace, want.Where = p.scope.Default, got.Table.Where
 				same(t, "the proposal", got.Table, want)
+				if len(p.read(t, got.Table, between(cmp.Or(z.from, "2025-10-22"), "2025-11-04"))) == 0 {
+					t.Error("the proposal draws nothing")
+				}
 			}
 		})
 	}
@@ -293,5 +370,26 @@ func wantDoubts(t *testing.T, got propose.Proposal, phrases []string) {
 	all := strings.Join(got.Doubts, "\n")
 	if len(got.Doubts) != len(phrases) || slices.ContainsFunc(phrases, func(phrase string) bool { return !strings.Contains(all, phrase) }) {
 		t.Errorf("want a doubt for each of %q, got:\n%s", phrases, all)
+	}
+}
+
+func TestSettledAfterIsSuggestedFromWriteTimes(t *testing.T) {
+	t.Parallel()
+	p := newPlant(t)
+	p.create(t, "written", `(id int, ts timestamp, v double, PRIMARY KEY (id, ts))`)
+	for i, c := range []struct {
+		late           time.Duration
+		want, evidence string
+	}{
+		{3200 * time.Millisecond, "1h", "all written within 4s"},
+		{5 * time.Hour, "1d", "all written within 5h"},
+		{90 * day, "", "written 90d after"},
+	} {
+		when := at("2025-05-01").Add(time.Duration(i) * time.Hour)
+		localcassandra.Exec(t, fmt.Sprintf("INSERT INTO %s.written (id, ts, v) VALUES (1, %d, 1) USING TIMESTAMP %d", p.scope.Default, when.UnixMilli(), when.Add(c.late).UnixMicro()))
+		got := p.propose(t, "written")
+		if got.Suggested.SettledAfter != c.want || !strings.Contains(got.Suggested.Evidence, c.evidence) || got.Table.SettledAfter != 0 {
+			t.Errorf("a row written %s late gave %+v", c.late, got)
+		}
 	}
 }

@@ -1,12 +1,10 @@
 package propose
 
 import (
-	"fmt"
 	"slices"
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/loose"
-	"zerorow/pkg/internal/table"
 	"zerorow/pkg/internal/table/meta"
 	"zerorow/pkg/internal/table/slice"
 )
@@ -16,66 +14,80 @@ func (p *proposer) labels(kinds ...cassandra.ColumnKind) []*meta.Column {
 	return slice.Filter(p.Columns, func(c *meta.Column) bool { return slices.Contains(kinds, c.Kind) && p.spec.IsLabel(c.Name, c.IsKey()) })
 }
 
-// findShards looks for a number from 0 that deals one series' rows out over partitions.
-// Sensors that are numbered alike mostly give themselves away by reporting at the same times.
-func (p *proposer) findShards() {
-	open := p.labels(cassandra.PartitionKey)
-	for i, c := range open {
-		keys := slice.Distinct(p.keys, func(r record) string { return r.text(c) })
-		least, greatest, ok := p.spread(c)
-		if !ok || least != 0 || greatest == 0 || greatest >= table.MaxShards || int64(len(keys)) <= greatest/2 || p.shortLived(c) {
-			continue
+// separates reports whether parting the series by a column takes away most of the variance of some other value.
+func (p *proposer) separates(c *meta.Column) bool {
+	others := slice.Filter(p.labels(cassandra.PartitionKey, cassandra.Clustering), func(other *meta.Column) bool { return other != c })
+	return slices.ContainsFunc(p.numbers, func(value *meta.Column) bool {
+		return value != c && p.variance(value, append(others, c)) < p.variance(value, others)/2
+	})
+}
+
+// variance returns that of a column's numbers within the groups of rows that agree in some others.
+func (p *proposer) variance(value *meta.Column, by []*meta.Column) float64 {
+	var squares, freedom float64
+	for _, rows := range groupBy(slice.Filter(p.rows, func(r *record) bool { return r.hasNumber(value) }), by) {
+		mean := 0.0
+		for _, r := range rows {
+			mean += r.number(value) / float64(len(rows))
 		}
-		pairs := p.siblings(c)
-		if slices.ContainsFunc(pairs, p.collide) {
-			continue
+		for _, r := range rows {
+			squares += (r.number(value) - mean) * (r.number(value) - mean)
 		}
-		if len(pairs) == 0 || i < len(open)-1 || len(p.labels(cassandra.PartitionKey, cassandra.Clustering)) == 1 {
-			p.doubt("Column %s counts from 0 to %d, and is read as a label. If it only spreads the load, move it from where to shards.", c.Name, greatest)
-			continue
-		}
-		p.spec.Shards = map[string]loose.Int{c.Name: loose.Int(greatest + 1)}
-		p.doubt("Column %s counts from 0 to %d, and is read as shards of one series. Check the count; if it tells series apart, move it to where.", c.Name, greatest)
+		freedom += float64(len(rows) - 1)
 	}
+	return squares / freedom
 }
 
-// siblings returns the rows of each two sampled partitions that differ in c alone.
-func (p *proposer) siblings(c *meta.Column) (pairs [][]*record) {
-	others := slice.Filter(p.OfKind(cassandra.PartitionKey), func(other *meta.Column) bool { return other != c })
-	for i, a := range p.partitions {
-		for _, b := range p.partitions[:i] {
-			if a[0].id(others) == b[0].id(others) {
-				pairs = append(pairs, slices.Concat(a, b))
-			}
-		}
-	}
-	return pairs
-}
-
-// collide reports whether merging these rows would give a series two values at one time.
-func (p *proposer) collide(rows []*record) bool {
-	labels := p.labels(cassandra.Clustering)
-	return len(slice.Distinct(rows, func(r *record) string { return fmt.Sprint(r.time, r.id(labels)) })) < len(rows)
-}
-
-// findTiebreakers looks for key columns that only keep rows of one time apart. As labels, they would make each row a series.
+// findTiebreakers looks for key columns that only keep rows of one time apart. As labels, they would
+// cut a series into pieces. Once one makes a row unique, those after it have nothing left to tell.
 func (p *proposer) findTiebreakers() {
 	timed := p.clock.Columns()
 	last := timed[len(timed)-1]
-	if last.IsKey() && p.repeats(slices.Concat(p.OfKind(cassandra.PartitionKey), timed)...) {
+	hasTies := last.IsKey() && p.repeats(slices.Concat(p.OfKind(cassandra.PartitionKey), timed)...)
+	var breakers []*meta.Column
+	for _, c := range p.labels(cassandra.Clustering) {
+		follows := slices.Index(p.Columns, c) > slices.Index(p.Columns, last)
+		unique := !p.repeats(c) && len(p.rows) > len(p.partitions)
+		switch {
+		case follows && (len(breakers) > 0 || !c.IsUUID() && p.echoesTime(c)),
+			follows && !hasTies && (unique || last.Type == "timeuuid"),
+			!last.IsKey() && unique:
+			breakers = append(breakers, c)
+		case follows && !hasTies && c.Codec.IsInteger() && len(p.valuesOf(c)) > 1 && len(p.labels(cassandra.PartitionKey)) > 0 && !p.separates(c):
+			p.doubt("Column %s is read as a label, though few sampled rows share a time. If it only breaks ties, list it under ignore.", c.Name)
+		}
+	}
+	if len(breakers) > 0 {
+		p.spec.Ignore = namesOf(breakers)
+		p.doubt("Rows seem to need %s only to be unique, so they make no labels. Remove from ignore what tells series apart.", meta.Names(breakers))
+	}
+}
+
+// findPlainLabels looks outside the key for what tells series apart, if nothing in the key does.
+func (p *proposer) findPlainLabels() {
+	if len(p.labels(cassandra.PartitionKey, cassandra.Clustering)) > 0 || len(p.numbers) == 0 {
 		return
 	}
-	unique := slice.Filter(p.labels(cassandra.Clustering), func(c *meta.Column) bool {
-		follows := slices.Index(p.Columns, c) > slices.Index(p.Columns, last)
-		if follows && last.Type == "timeuuid" {
-			return true
+	labels := slice.Filter(p.OfKind(cassandra.Regular), func(c *meta.Column) bool {
+		if p.spec.Time[c.Name] != "" || len(p.valuesOf(c)) < 2 || !p.repeats(c) {
+			return false
 		}
-		return (follows || !last.IsKey()) && !p.repeats(c) && len(p.rows) > len(p.partitions)
+		if slices.Contains(p.numbers, c) {
+			// A reading that takes few values may go with another too, but is seldom the only whole number among fractions.
+			wholes := slice.Filter(p.numbers, func(c *meta.Column) bool { return c.Codec.IsInteger() })
+			return slices.Equal(wholes, []*meta.Column{c}) && p.separates(c)
+		}
+		return (c.Codec.IsText() || c.IsUUID()) && !slices.ContainsFunc(p.rows, func(r *record) bool { return !r.has(c) })
 	})
-	if len(unique) > 0 {
-		p.spec.Ignore = slice.Map(unique, func(c *meta.Column) string { return c.Name })
-		p.doubt("Rows seem to need %s only to be unique, so they make no labels. Remove from ignore what tells series apart.", meta.Names(unique))
+	if len(labels) > 0 {
+		p.spec.Labels = namesOf(labels)
+		p.spec.Values = slice.Filter(p.spec.Values, func(name string) bool { return !slices.Contains(p.spec.Labels, name) })
+		p.doubt("Nothing in the key tells series apart, so %s is read as a label. If its values are states of one series, remove it from labels.", meta.Names(labels))
 	}
+}
+
+func namesOf(columns []*meta.Column) []string {
+	return slice.Map(columns, func(c *meta.Column) string { return c.Name })
 }
 
 // doubtLabels points out the keys that will not give the series that a user expects.
@@ -87,7 +99,8 @@ func (p *proposer) doubtLabels() {
 	}
 	for _, c := range p.clock.Columns() {
 		if c.Kind == cassandra.PartitionKey && p.spec.Bucket[c.Name] == "" {
-			p.doubt("The time in %s is part of the partition key, and follows no bucket size. Only allowScan can read such a table.", c.Name)
+			p.spec.AllowScan = loose.Bool(p.hasAllKeys) // so small a table is safe to scan
+			p.doubt("The time in %s is part of the partition key, and follows no bucket size. Only allowScan can read such a table, and it reads all of it each time.", c.Name)
 		}
 	}
 	if len(p.OfKind(cassandra.Clustering)) == 0 && !p.clock.Parts[0].IsKey() {
@@ -100,10 +113,7 @@ func (p *proposer) doubtLabels() {
 // a table without buckets. A sensor's name lasts, and the name of a period does not.
 func (p *proposer) shortLived(c *meta.Column) bool {
 	buckets := slice.Filter(p.Columns, func(c *meta.Column) bool { return p.spec.Bucket[c.Name] != "" })
-	byBucket := map[string][]*record{}
-	for _, r := range p.rows {
-		byBucket[r.id(buckets)] = append(byBucket[r.id(buckets)], r)
-	}
+	byBucket := groupBy(p.rows, buckets)
 	lives := slice.Filter(slice.Map(p.valuesOf(c), func(value cassandra.Raw) []*record { return p.rowsWith(c, value) }),
 		func(rows []*record) bool { return len(rows) > 1 })
 	short := slice.Filter(lives, func(rows []*record) bool { return spanOf(rows) < spanOf(byBucket[rows[0].id(buckets)])/2 })

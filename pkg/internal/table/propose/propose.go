@@ -21,15 +21,17 @@ const day = 24 * time.Hour
 
 // A Proposal is a mapping for a user to confirm.
 type Proposal struct {
-	Table  table.Spec `json:"table"`
-	Doubts []string   `json:"doubts"` // what the sample could not settle
+	Table     table.Spec `json:"table"`
+	Doubts    []string   `json:"doubts"` // what the sample could not settle
+	Suggested Suggestion `json:"suggested"`
 }
 
 type proposer struct {
 	*sample
-	spec   table.Spec
-	clock  meta.Clock
-	doubts []string
+	spec    table.Spec
+	clock   meta.Clock
+	doubts  []string
+	numbers []*meta.Column // of the values
 }
 
 // Propose works out a mapping from a table's schema and a bounded sample of its rows.
@@ -45,6 +47,8 @@ func Propose(ctx context.Context, client *cassandra.Client, scope cassandra.Scop
 	p := &proposer{sample: s, spec: table.Spec{Keyspace: l.Keyspace, Name: l.Name}, doubts: []string{}}
 	hasTime := p.findTime()
 	p.findValues()
+	p.findPosition()
+	suggested := Suggestion{Evidence: "The sample has no rows with a time."}
 	if len(p.rows) == 0 {
 		p.doubt("The table has no rows to learn from. If a column of its partition key (%s) names a period, list it under bucket and set every.",
 			meta.Names(l.OfKind(cassandra.PartitionKey)))
@@ -53,41 +57,17 @@ func Propose(ctx context.Context, client *cassandra.Client, scope cassandra.Scop
 		p.findBucket()
 		p.findShards()
 		p.findTiebreakers()
+		p.findPlainLabels()
 		p.doubtLabels()
 		p.chooseExample()
+		suggested = p.suggest()
 		err = p.findLatestTable(ctx, client, scope)
 	}
-	return Proposal{p.spec, p.doubts}, err
+	return Proposal{p.spec, p.doubts, suggested}, err
 }
 
 func (p *proposer) doubt(format string, args ...any) {
 	p.doubts = append(p.doubts, fmt.Sprintf(format, args...))
-}
-
-func (p *proposer) findValues() {
-	free := slice.Filter(p.OfKind(cassandra.Regular), func(c *meta.Column) bool { return p.spec.Time[c.Name] == "" })
-	numbers := slice.Filter(free, func(c *meta.Column) bool { return c.Codec.IsNumber() && !p.echoesTime(c) })
-	if len(numbers) == 0 {
-		numbers = slice.Filter(free, func(c *meta.Column) bool {
-			values := p.valuesOf(c)
-			return c.Codec.IsText() && len(values) > 0 &&
-				!slices.ContainsFunc(values, func(value cassandra.Raw) bool { return series.IsNull(meta.Number(c.Codec, value)) })
-		})
-	}
-	filled := slice.Filter(numbers, func(c *meta.Column) bool { return len(p.valuesOf(c)) > 0 })
-	onePerType := len(numbers) > 1 && len(slice.Distinct(numbers, func(c *meta.Column) string { return c.Type })) == len(numbers)
-	switch {
-	case len(numbers) == 0:
-		p.doubt("No column outside the key holds numbers. Name the columns to draw under values, or read the table with a cql query.")
-	case onePerType && len(filled) > 0 && !slices.ContainsFunc(p.rows, func(r *record) bool { return len(slice.Filter(numbers, r.has)) > 1 }):
-		p.spec.Coalesce = true
-		p.doubt("No sampled row fills more than one of %s, so they are read as one series. Turn coalesce off if they measure different things.", meta.Names(numbers))
-	case len(filled) > 0 && len(filled) < len(numbers):
-		p.doubt("The sample has no value in %s. Add them to values if other rows do.",
-			meta.Names(slice.Filter(numbers, func(c *meta.Column) bool { return !slices.Contains(filled, c) })))
-		numbers = filled
-	}
-	p.spec.Values = slice.Map(numbers, func(c *meta.Column) string { return c.Name })
 }
 
 // echoesTime reports whether a column is a second time of its row, such as when it was written.
@@ -113,9 +93,13 @@ func (p *proposer) doubtArrival() {
 	}
 }
 
-// chooseExample fills where from the newest sampled row, so that the proposal draws something as it is.
+// chooseExample fills where from the newest sampled row that has a number, so that the proposal draws something as it is.
 func (p *proposer) chooseExample() {
-	newest := slices.MaxFunc(p.rows, byTime)
+	drawn := slice.Filter(p.rows, func(r *record) bool { return slices.ContainsFunc(p.numbers, r.hasNumber) })
+	if len(drawn) == 0 {
+		drawn = p.rows
+	}
+	newest := slices.MaxFunc(drawn, byTime)
 	p.spec.Where = map[string]loose.Strings{}
 	for _, c := range p.labels(cassandra.PartitionKey) {
 		p.spec.Where[c.Name] = loose.Strings{newest.text(c)}

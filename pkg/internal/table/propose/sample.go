@@ -9,6 +9,7 @@ import (
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/table/meta"
 	"zerorow/pkg/internal/table/slice"
 )
@@ -26,19 +27,21 @@ const (
 type sample struct {
 	*meta.Table
 	keys       []record // of more partitions than were read
+	hasAllKeys bool
 	partitions [][]*record
 	rows       []*record // of all partitions
 }
 
 // A record is one sampled row.
 type record struct {
-	cells map[*meta.Column]cassandra.Raw
-	time  int64 // once the time columns are known
+	cells   map[*meta.Column]cassandra.Raw
+	time    int64 // once the time columns are known
+	written int64 // microseconds; 0 if unknown
 }
 
 func takeSample(ctx context.Context, client *cassandra.Client, l *meta.Table) (*sample, error) {
 	s := &sample{Table: l}
-	_, err := l.Partitions(ctx, client, sampledKeys, func(key []meta.Term) {
+	all, err := l.Partitions(ctx, client, sampledKeys, func(key []meta.Term) {
 		cells := map[*meta.Column]cassandra.Raw{}
 		for _, t := range key {
 			cells[t.Column] = t.Value.Raw
@@ -48,10 +51,14 @@ func takeSample(ctx context.Context, client *cassandra.Client, l *meta.Table) (*
 	if err != nil {
 		return nil, err
 	}
+	s.hasAllKeys = all
 	chosen := s.choosePartitions()
 	s.partitions = make([][]*record, len(chosen))
 	err = fault.Each(ctx, samplesAtOnce, chosen, func(ctx context.Context, i int, partition record) (err error) {
-		s.partitions[i], err = s.readEnds(ctx, client, partition)
+		// Some hosted services have no WRITETIME, or only once it is switched on.
+		if s.partitions[i], err = s.readEnds(ctx, client, partition, true); fault.KindOf(err) == fault.Invalid {
+			s.partitions[i], err = s.readEnds(ctx, client, partition, false)
+		}
 		return err
 	})
 	s.dropRows(func(*record) bool { return false })
@@ -77,43 +84,50 @@ func (s *sample) choosePartitions() []record {
 	return slice.Map(chosen[:sampledPartitions], func(i int) record { return s.keys[i] })
 }
 
-func (s *sample) readEnds(ctx context.Context, client *cassandra.Client, partition record) ([]*record, error) {
-	restricted, columns := &meta.Where{}, s.worthSampling()
-	restricted.Equal(slice.Map(s.OfKind(cassandra.PartitionKey), func(c *meta.Column) meta.Term { return c.With(partition.cells[c]) })...)
-	statement := s.Select(meta.ColumnList(columns), restricted)
-	rows, err := readRecords(ctx, client, statement, columns, sampledPerEnd)
+func (s *sample) readEnds(ctx context.Context, client *cassandra.Client, partition record, withWriteTimes bool) ([]*record, error) {
+	// Blobs and collections may be large, and tell nothing of a mapping.
+	columns := slice.Filter(s.Columns, func(c *meta.Column) bool {
+		return c.IsKey() || c.Kind == cassandra.Regular && (c.Codec.IsNumber() || c.Codec.IsTime() || c.Codec.IsText() || c.IsUUID())
+	})
+	what := meta.ColumnList(columns)
+	for _, c := range columns {
+		if withWriteTimes && !c.IsKey() && c.Type != "counter" {
+			what += ", WRITETIME(" + c.Quoted() + ")"
+		}
+	}
+	var where meta.Where
+	for _, c := range s.OfKind(cassandra.PartitionKey) {
+		where.Equal(c.With(partition.cells[c]))
+	}
+	statement := s.Select(what, &where)
+	rows, err := readRecords(ctx, client, statement, columns)
 	if len(rows) == sampledPerEnd {
-		var far []record
+		var far []*record
 		statement.CQL += s.Reversed()
-		far, err = readRecords(ctx, client, statement, columns, sampledPerEnd)
+		far, err = readRecords(ctx, client, statement, columns)
 		rows = append(rows, far...)
 	}
 	clustering := s.OfKind(cassandra.Clustering)
-	return slice.Distinct(slice.Map(rows, func(r record) *record { return &r }), func(r *record) string { return r.id(clustering) }), err
+	return slice.Distinct(rows, func(r *record) string { return r.id(clustering) }), err
 }
 
-// worthSampling leaves out what may be large: blobs, collections, and text unless it may be the value or the time.
-func (s *sample) worthSampling() []*meta.Column {
-	needsText := len(s.OfKind(cassandra.Clustering)) == 0 ||
-		!slices.ContainsFunc(s.OfKind(cassandra.Regular), func(c *meta.Column) bool { return c.Codec.IsNumber() })
-	return slice.Filter(s.Columns, func(c *meta.Column) bool {
-		return c.IsKey() || c.Kind == cassandra.Regular && (c.Codec.IsNumber() || c.Codec.IsTime() || needsText && c.Codec.IsText())
-	})
-}
-
-func readRecords(ctx context.Context, client *cassandra.Client, s cassandra.Statement, columns []*meta.Column, limit int) ([]record, error) {
-	s.CQL += fmt.Sprintf(" LIMIT %d", limit)
-	var records []record
-	for page, err := range client.Pages(ctx, s) {
+// readRecords runs a statement that selects these columns, and then any write times.
+func readRecords(ctx context.Context, client *cassandra.Client, s cassandra.Statement, columns []*meta.Column) ([]*record, error) {
+	var records []*record
+	for page, err := range client.Pages(ctx, meta.Limited(s, sampledPerEnd)) {
 		if err != nil {
 			return nil, err
 		}
 		for row := cassandra.NewRow(page.Columns()); page.Scan(row.Into...); {
-			cells := make(map[*meta.Column]cassandra.Raw, len(columns))
-			for i, c := range columns {
-				cells[c] = row.Value(i)
+			r := &record{cells: make(map[*meta.Column]cassandra.Raw, len(columns))}
+			for i, typ := range row.Types {
+				if i < len(columns) {
+					r.cells[columns[i]] = row.Value(i)
+				} else if micros, ok := typ.Int(row.Value(i)); ok {
+					r.written = max(r.written, micros)
+				}
 			}
-			records = append(records, record{cells: cells})
+			records = append(records, r)
 		}
 	}
 	return records, nil
@@ -136,6 +150,19 @@ func (r *record) id(columns []*meta.Column) string {
 func (r *record) text(c *meta.Column) string { return c.Codec.Text(r.cells[c]) }
 
 func (r *record) has(c *meta.Column) bool { return !c.Codec.IsNull(r.cells[c]) }
+
+func (r *record) number(c *meta.Column) float64 { return meta.Number(c.Codec, r.cells[c]) }
+
+func (r *record) hasNumber(c *meta.Column) bool { return !series.IsNull(r.number(c)) }
+
+// groupBy returns the rows that agree in these columns, group by group.
+func groupBy(rows []*record, columns []*meta.Column) map[string][]*record {
+	groups := map[string][]*record{}
+	for _, r := range rows {
+		groups[r.id(columns)] = append(groups[r.id(columns)], r)
+	}
+	return groups
+}
 
 // valuesOf returns a column's sampled values, each once and without null.
 func (s *sample) valuesOf(c *meta.Column) []cassandra.Raw {

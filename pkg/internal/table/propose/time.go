@@ -33,7 +33,9 @@ func spellings(c *meta.Column, values []cassandra.Raw) []meta.Part {
 		}
 	}
 	if len(values) > 0 {
-		encodings = append(encodings, "s", "ms", "us", "ns")
+		if unit, isEpoch := calendar.GuessEpochUnit(int64(meta.Number(c.Codec, values[0]))); isEpoch {
+			encodings = append(encodings, unit.Name)
+		}
 	}
 	var parts []meta.Part
 	for _, encoding := range encodings {
@@ -75,9 +77,8 @@ func (p *proposer) findAnchor() (anchor meta.Part, found bool) {
 			return datings[:min(len(datings), 1)]
 		})...)
 	}
-	partitionKey := p.OfKind(cassandra.PartitionKey)
 	if clustering := candidates(cassandra.Clustering); len(clustering) > 0 {
-		for len(clustering) > 1 && (clustering[0].Finest() < clustering[1].Finest() || p.repeats(append(partitionKey, clustering[0].Column)...)) {
+		for len(clustering) > 1 && p.onlyGroups(clustering[0], clustering[1]) {
 			clustering = clustering[1:]
 		}
 		return clustering[0], true
@@ -100,6 +101,16 @@ func (p *proposer) findAnchor() (anchor meta.Part, found bool) {
 		p.doubt("Several columns hold times (%s). Check that %s is the one to draw by.", meta.Names(meta.ColumnsOf(regular)), regular[0].Name)
 	}
 	return regular[0], true
+}
+
+// onlyGroups reports whether a time in the key gathers the rows of a later one, as a period or an id does.
+// One that is fine and sometimes shared is the reading's own, and the later one breaks its ties.
+func (p *proposer) onlyGroups(first, later meta.Part) bool {
+	if first.Finest() < later.Finest() {
+		return true
+	}
+	isFine := !first.IsUUID() && slices.ContainsFunc(p.startsOf(first), func(t int64) bool { return t%int64(time.Minute) != 0 })
+	return !isFine && p.repeats(append(p.OfKind(cassandra.PartitionKey), first.Column)...)
 }
 
 // findTime sets the time columns, and the time of each sampled row.
@@ -190,84 +201,6 @@ func (p *proposer) keyAfter(c *meta.Column, used []meta.Part) []*meta.Column {
 		first = 0
 	}
 	return slice.Filter(p.Columns[first:], func(c *meta.Column) bool { return c.IsKey() && !slices.Contains(meta.ColumnsOf(used), c) })
-}
-
-// addOffset extends a time with a count that follows it in the key, such as the
-// microseconds of a second or the seconds since a bucket's start.
-func (p *proposer) addOffset(parts []meta.Part) []meta.Part {
-	last := parts[len(parts)-1]
-	after := slice.Filter(p.keyAfter(last.Column, parts), func(c *meta.Column) bool { return c.Kind == cassandra.Clustering && c.Codec.IsInteger() })
-	if len(after) == 0 || last.IsUUID() || last.Role == meta.TimeOfDay {
-		return parts
-	}
-	c, step := after[len(after)-1], p.stepOf(last)
-	least, greatest, _ := p.spread(c)
-	for _, unit := range []string{"+s", "+ms", "+us", "+ns"} {
-		offset, _ := meta.NewPart(c, unit)
-		room := int64(step / offset.Unit)
-		// An offset fills much of its step, and an id or a version does not.
-		if least < 0 || room < 60 || greatest > room+room/24 || greatest < room/20 {
-			continue
-		}
-		if last.Kind == cassandra.Clustering && last.Role == meta.Instant && len(p.valuesOf(c)) < 2*sampledPerEnd && p.repeats(c) {
-			break
-		}
-		p.doubt("Column %s is added to the time as %s, since its values fit. If it tells series apart, remove it from time.", c.Name, unit)
-		return append(parts, offset)
-	}
-	if last.Kind == cassandra.PartitionKey {
-		p.doubt("Column %s may count the time within a bucket, but no unit fits its values. If it does, add it to time as +s, +ms, +us or +ns.", c.Name)
-	}
-	return parts
-}
-
-// stepOf returns how far apart the values of a part are.
-func (p *proposer) stepOf(last meta.Part) time.Duration {
-	if last.Role != meta.Instant && !last.Anchors() {
-		return fieldSizes[last.Finest()]
-	}
-	if last.Kind == cassandra.PartitionKey {
-		if starts := p.startsOf(last); len(starts) > 1 {
-			return shortestGap(starts)
-		}
-		return day
-	}
-	if last.Role != meta.Instant {
-		return fieldSizes[last.Finest()]
-	}
-	if slices.ContainsFunc(p.startsOf(last), func(t int64) bool { return t%int64(time.Second) != 0 }) {
-		return time.Millisecond
-	}
-	return time.Second
-}
-
-var fieldSizes = map[bucket.Field]time.Duration{
-	bucket.Year: 365 * day, bucket.Quarter: 90 * day, bucket.Month: 28 * day, bucket.WeekYear: 364 * day, bucket.Week: 7 * day,
-	bucket.YearDay: day, bucket.Day: day, bucket.Hour: time.Hour, bucket.Minute: time.Minute, bucket.Second: time.Second,
-}
-
-// startsOf returns the times that a part's sampled values spell, in order.
-func (s *sample) startsOf(p meta.Part) []int64 {
-	values := s.valuesOf(p.Column)
-	if p.Kind == cassandra.PartitionKey {
-		values = slice.Map(s.keys, func(r record) cassandra.Raw { return r.cells[p.Column] })
-	}
-	var starts []int64
-	for _, value := range withoutPlaceholders(p.Column, values) {
-		if t, ok := p.StartOf(value); ok {
-			starts = append(starts, t)
-		}
-	}
-	slices.Sort(starts)
-	return slices.Compact(starts)
-}
-
-func shortestGap(times []int64) time.Duration {
-	gap := times[1] - times[0]
-	for i := range times[1:] {
-		gap = min(gap, times[i+1]-times[i])
-	}
-	return time.Duration(gap)
 }
 
 func encodingsOf(parts []meta.Part) map[string]string {
