@@ -1,14 +1,15 @@
-import { rangeUtil } from '@grafana/data';
+import { type CoreApp, rangeUtil } from '@grafana/data';
 import { locationService } from '@grafana/runtime';
-import { Button, Combobox, Field, IconButton, MultiCombobox, Stack, TimeRangeInput } from '@grafana/ui';
-import { useEffect, useId, useState } from 'react';
+import { Button, IconButton, Stack, TimeRangeInput } from '@grafana/ui';
+import { useEffect, useState } from 'react';
 import { skip } from 'rxjs';
 
 import { AnnotationEdit, PanelEdit, VariableEdit } from './editors';
 import type { Dashboard, Panel, Variable } from './model';
 import { PanelView } from './PanelView';
 import type { Plugin } from './plugin';
-import { all, makeScene, type Scene, useData } from './run';
+import { makeScene, type Scene, useData } from './run';
+import { VariablePicker } from './VariablePicker';
 
 interface Editing {
   of: 'panel' | 'variable' | 'annotation';
@@ -20,10 +21,12 @@ export function DashboardPage({
   plugin,
   initial,
   editing: first,
+  app,
 }: {
   plugin: Plugin;
   initial: Dashboard;
   editing?: Editing;
+  app: CoreApp;
 }) {
   const [{ panels: initialPanels, ...rest }] = useState(initial);
   const [panels, setPanels] = useState(initialPanels);
@@ -68,7 +71,9 @@ export function DashboardPage({
     <Stack direction="column">
       <Stack wrap="wrap" alignItems="flex-end">
         {variables.map((shown, i) => (
-          <Picker
+          <VariablePicker
+            scene={scene}
+            queries={panels.flatMap(({ targets = [] }) => targets)}
             key={shown.name}
             variable={shown}
             state={scene.variables[i]}
@@ -105,7 +110,7 @@ export function DashboardPage({
       {of === 'panel' && panel && (
         <PanelEdit
           key={index}
-          {...{ plugin, scene }}
+          {...{ plugin, scene, app }}
           value={panel}
           onChange={(next) => setPanels(panels.with(index, next))}
         />
@@ -145,57 +150,5 @@ function Tile({ panel, scene, onEdit }: { panel: Panel; scene: Scene; onEdit: ()
         actions={<IconButton name="pen" tooltip={`Edit ${panel.title}`} onClick={onEdit} />}
       />
     </div>
-  );
-}
-
-interface PickerProps {
-  variable: Variable;
-  state?: Scene['variables'][number];
-  onChange: (variable: Variable) => void;
-  onEdit: () => void;
-}
-
-function Picker({ variable, state, onChange, onEdit }: PickerProps) {
-  const id = useId();
-  if (!state || !['query', 'custom'].includes(variable.type)) {
-    return null;
-  }
-  const { options, chosen, error } = state;
-  const choose = (values: string[]) =>
-    onChange({
-      ...variable,
-      current: { value: values.at(-1) === all ? all : values.filter((value) => value !== all) },
-    });
-  return (
-    <Stack alignItems="flex-end" gap={0.5}>
-      <Field label={variable.label ?? variable.name} error={error} invalid={Boolean(error)} noMargin>
-        {variable.multi ? (
-          <MultiCombobox
-            id={id}
-            width={28}
-            options={options}
-            value={chosen}
-            onChange={(picked) => choose(picked.map(({ value }) => value))}
-          />
-        ) : (
-          <Combobox
-            id={id}
-            width={22}
-            options={options}
-            value={chosen[0] ?? null}
-            onChange={({ value }) => choose([value])}
-          />
-        )}
-      </Field>
-      {variable.type === 'query' && (
-        <Button
-          variant="secondary"
-          fill="text"
-          icon="pen"
-          aria-label={`Edit variable ${variable.name}`}
-          onClick={onEdit}
-        />
-      )}
-    </Stack>
   );
 }

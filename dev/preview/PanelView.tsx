@@ -1,14 +1,8 @@
-import {
-  applyFieldOverrides,
-  type DataFrame,
-  FieldColorModeId,
-  FieldType,
-  LoadingState,
-  type PanelData,
-} from '@grafana/data';
+import { applyFieldOverrides, LoadingState, type PanelData } from '@grafana/data';
 import { PanelChrome, Text, useTheme2 } from '@grafana/ui';
 import { type ReactNode, useLayoutEffect, useMemo, useRef, useState } from 'react';
 
+import { configured, transformed } from './frames';
 import type { Panel } from './model';
 import type { Scene } from './run';
 import { templateService } from './templates';
@@ -34,7 +28,9 @@ export function PanelView({ panel, scene, data, actions }: Props) {
     return () => observer.disconnect();
   }, []);
   const frames = useMemo(() => {
-    const filled = data.series.filter(({ length }) => length > 0).map((frame) => withDefaults(frame, panel));
+    const filled = transformed(data.series, panel)
+      .filter(({ length }) => length > 0)
+      .map((frame) => configured(frame, panel));
     const fieldConfig = { defaults: {}, overrides: [] };
     return applyFieldOverrides({
       data: filled,
@@ -45,6 +41,9 @@ export function PanelView({ panel, scene, data, actions }: Props) {
     });
   }, [data.series, panel, theme, scene.timezone]);
   const notices = new Set(data.series.flatMap((frame) => frame.meta?.notices?.map(({ text }) => text) ?? []));
+  const annotations = scene.annotations
+    .filter(({ filter }) => !filter || filter.ids.includes(panel.id ?? NaN) !== Boolean(filter.exclude))
+    .flatMap((annotation) => annotation.frames);
   const error = data.errors?.[0]?.message;
   return (
     <div ref={box} className="panel">
@@ -63,7 +62,7 @@ export function PanelView({ panel, scene, data, actions }: Props) {
                 type={panel.type}
                 range={data.timeRange}
                 timezone={scene.timezone}
-                annotations={scene.annotations}
+                annotations={annotations}
               />
             ) : (
               data.state === LoadingState.Done && (
@@ -75,15 +74,4 @@ export function PanelView({ panel, scene, data, actions }: Props) {
       )}
     </div>
   );
-}
-
-function withDefaults(frame: DataFrame, { fieldConfig }: Panel): DataFrame {
-  const mode = fieldConfig?.defaults.thresholds ? FieldColorModeId.Thresholds : FieldColorModeId.PaletteClassic;
-  const defaults = { color: { mode }, ...fieldConfig?.defaults };
-  const fields = frame.fields.map((field) =>
-    field.type === FieldType.number
-      ? { ...field, config: { ...defaults, ...field.config, custom: { lineWidth: 1, ...(defaults.custom as object) } } }
-      : field
-  );
-  return { ...frame, fields };
 }

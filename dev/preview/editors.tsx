@@ -1,4 +1,4 @@
-import { CoreApp, type CustomVariableSupport } from '@grafana/data';
+import type { CoreApp, CustomVariableSupport } from '@grafana/data';
 import type { DataQuery } from '@grafana/schema';
 import { useTheme2 } from '@grafana/ui';
 import { type PropsWithChildren, useState } from 'react';
@@ -15,7 +15,13 @@ interface Props<T> {
   onChange: (value: T) => void;
 }
 
-export function PanelEdit({ plugin: { source, components }, scene, value: panel, onChange }: Props<Panel>) {
+export function PanelEdit({
+  plugin: { source, components },
+  scene,
+  value: panel,
+  onChange,
+  app,
+}: Props<Panel> & { app: CoreApp }) {
   const { QueryEditor } = components;
   const targets = panel.targets ?? [];
   // As in Grafana, a change to a query does nothing until the editor asks for a run.
@@ -34,8 +40,7 @@ export function PanelEdit({ plugin: { source, components }, scene, value: panel,
         <Sheet key={query.refId} name={`Query ${query.refId}`} saved={query}>
           {QueryEditor && (
             <QueryEditor
-              {...{ query, data }}
-              app={CoreApp.PanelEditor}
+              {...{ query, data, app }}
               datasource={source}
               range={scene.range}
               onChange={(changed) => onChange({ ...panel, targets: targets.with(i, changed) })}

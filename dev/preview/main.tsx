@@ -1,8 +1,8 @@
 // A test bench and a first look: the built plugin's editors, and the provisioned dashboards drawn with @grafana/ui.
-// The address chooses what it shows: dashboard=<uid>, datapoint=<name>, page=query or page=settings; and from, to, theme and source.
+// The address chooses what it shows: dashboard=<uid>, datapoint=<name>, page=query, page=rule or page=settings; and from, to, theme and source.
 import './main.css';
 
-import { createTheme, type DataSourceSettings, ThemeContext } from '@grafana/data';
+import { CoreApp, createTheme, type DataSourceSettings, ThemeContext } from '@grafana/data';
 import { config } from '@grafana/runtime';
 import { GlobalStyles, LinkButton, PortalContainer, Stack, Tab, TabsBar, Text } from '@grafana/ui';
 import { version } from 'react';
@@ -42,6 +42,7 @@ async function content() {
     <DashboardPage
       plugin={plugin}
       initial={{ ...model, time }}
+      app={page === 'rule' ? CoreApp.UnifiedAlerting : CoreApp.PanelEditor}
       editing={dashboard || datapoint ? undefined : { of: 'panel', index: 0 }}
     />
   );

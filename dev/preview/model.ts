@@ -1,9 +1,10 @@
-import type { AdHocVariableFilter, FieldConfigSource, RawTimeRange } from '@grafana/data';
+import type { AdHocVariableFilter, DataTransformerConfig, FieldConfigSource, RawTimeRange } from '@grafana/data';
 import type { DataQuery } from '@grafana/schema';
 
 // The parts of Grafana's dashboard JSON that the preview follows.
 
 export interface Panel {
+  id?: number;
   type: string;
   title: string;
   description?: string;
@@ -11,6 +12,7 @@ export interface Panel {
   timeFrom?: string;
   targets?: DataQuery[];
   fieldConfig?: FieldConfigSource;
+  transformations?: DataTransformerConfig[];
 }
 
 export interface Variable {
@@ -18,7 +20,7 @@ export interface Variable {
   name: string;
   label?: string;
   query?: DataQuery | string;
-  options?: Array<{ value: string }>;
+  options?: Array<{ value: string; text?: string }>;
   multi?: boolean;
   includeAll?: boolean;
   allValue?: string;
@@ -30,6 +32,8 @@ export interface Annotation {
   name: string;
   enable?: boolean;
   builtIn?: number;
+  /** The panels that show it, or those that do not. */
+  filter?: { ids: number[]; exclude?: boolean };
   target?: DataQuery;
 }
 

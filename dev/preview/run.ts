@@ -14,9 +14,9 @@ import type { DataQuery } from '@grafana/schema';
 import { useEffect, useState } from 'react';
 import { lastValueFrom } from 'rxjs';
 
-import type { Dashboard, Variable } from './model';
+import type { Annotation, Dashboard, Variable } from './model';
 import type { Source } from './plugin';
-import { variableValues } from './templates';
+import { variableStates } from './templates';
 
 export const all = '$__all';
 
@@ -27,7 +27,7 @@ export interface Scene {
   timezone: string;
   filters: AdHocVariableFilter[];
   variables: Array<{ options: Array<{ value: string; label: string }>; chosen: string[]; error?: string }>;
-  annotations: DataFrame[];
+  annotations: Array<{ frames: DataFrame[]; filter?: Annotation['filter'] }>;
 }
 
 function requestFor({ range, timezone, filters }: Scene, targets: DataQuery[]): DataQueryRequest {
@@ -68,9 +68,10 @@ export async function makeScene(
   for (const variable of variables) {
     scene.variables.push(await settle(scene, variable));
   }
-  for (const { enable, builtIn, target } of annotations?.list ?? []) {
+  for (const { enable, builtIn, target, filter } of annotations?.list ?? []) {
     if (enable && !builtIn && target) {
-      scene.annotations.push(...framesOf(await lastValueFrom(source.query(requestFor(scene, [target])))));
+      const response = await lastValueFrom(source.query(requestFor(scene, [target])));
+      scene.annotations.push({ frames: framesOf(response), filter });
     }
   }
   return scene;
@@ -84,17 +85,29 @@ async function settle(scene: Scene, variable: Variable): Promise<Scene['variable
     .flat()
     .filter((value) => offered.some((option) => option.value === value));
   const chosen = kept.length > 0 ? kept : offered.slice(0, 1).map(({ value }) => value);
-  if (chosen.includes(all)) {
-    variableValues.set(variable.name, variable.allValue ? { raw: variable.allValue } : values);
-  } else if (variable.type !== 'adhoc') {
-    variableValues.set(variable.name, variable.multi ? chosen : (chosen[0] ?? ''));
+  const everything = variable.allValue ? { raw: variable.allValue } : values;
+  if (variable.type !== 'adhoc') {
+    variableStates.set(variable.name, {
+      value: chosen.includes(all) ? everything : variable.multi ? chosen : (chosen[0] ?? ''),
+      options: offered.map(({ value, label }) => ({ value, text: label })),
+    });
   }
   return { options: offered, chosen, error };
 }
 
-async function optionsOf(scene: Scene, { type, query, options = [] }: Variable) {
+async function optionsOf(scene: Scene, { type, query, options, current }: Variable) {
   if (type !== 'query') {
-    return { options: options.map(({ value }) => ({ value, label: value })) };
+    const text = typeof query === 'string' ? query : '';
+    const written = {
+      datasource: [scene.source.uid],
+      textbox: [String(current?.value ?? text)],
+      constant: [text],
+    }[type];
+    const listed = written ? undefined : options;
+    const values = listed?.length
+      ? listed
+      : (written ?? text.split(',')).map((value) => ({ value: value.trim(), text: undefined }));
+    return { options: values.map(({ value, text }) => ({ value, label: text ?? value })) };
   }
   const support = scene.source.variables as CustomVariableSupport<Source>;
   const response = await lastValueFrom(support.query(requestFor(scene, [query as DataQuery])));

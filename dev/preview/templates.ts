@@ -4,18 +4,25 @@ import type { TemplateSrv } from '@grafana/runtime';
 type Value = string | string[];
 type Format = (value: Value, variable: { name: string }) => string;
 
-/** The dashboard's variables, by name. A custom value for All is raw: it is pasted as it is. */
-export const variableValues = new Map<string, Value | { raw: string }>();
+interface State {
+  /** A custom value for All is raw: it is pasted as it is. */
+  value: Value | { raw: string };
+  options?: Array<{ value: string; text: string }>;
+}
+
+/** The dashboard's variables, by name. */
+export const variableStates = new Map<string, State>();
 
 /** Fills in $name, ${name} and ${name:format}. Every named format joins values with commas. */
 export const templateService: TemplateSrv = {
-  getVariables: () => [...variableValues.keys()].map((name) => ({ name, type: 'query' }) as TypedVariableModel),
+  getVariables: () =>
+    [...variableStates].map(([name, { options = [] }]) => ({ name, type: 'query', options }) as TypedVariableModel),
   containsTemplate: (text = '') => templateService.replace(text) !== text,
   updateTimeRange: () => undefined,
   replace: (text = '', scope, format) =>
     text.replace(/\$(\w+)|\$\{(\w+)(:\w+)?\}/g, (whole, plain?: string, braced?: string, named?: string) => {
       const name = plain ?? braced ?? '';
-      const value = scope?.[name] ? String(scope[name].value) : variableValues.get(name);
+      const value = scope?.[name] ? String(scope[name].value) : variableStates.get(name)?.value;
       if (value === undefined) {
         return whole;
       }
