@@ -37,6 +37,7 @@ test('features are imported, filtered, counted and deleted @both', async ({ user
   await user.choose('Of property', 'height');
   await expect(user.panel()).toContainText('25');
 
+  await user.press('Edit layer');
   await user.press('Delete layer');
   await page.getByRole('dialog').getByRole('textbox').fill('delete');
   await user.press('Delete');

@@ -86,3 +86,60 @@ test('zones are found by their present names', async ({ user }) => {
     await expect.poll(() => user.runs.findLast(({ query }) => query.timezone === timezone)?.frames.length).toBe(1);
   }
 });
+
+const weather = {
+  keyspace: 'demo',
+  name: 'weather',
+  time: { time: 'native' },
+  values: 'wind',
+  where: { station: 'city' },
+};
+
+const editors = {
+  series: {
+    ...daily,
+    aggregate: 'increase',
+    combine: 'sum',
+    format: 'table',
+    tags: { room: 'hall' },
+    while: [{ datapoint: 'a', op: 'between', value: [1, 2] }, { hours: '1:00-2:00' }],
+    then: [
+      { pivot: 'k', expr: 'a', inputs: { b: 'c' } },
+      { aggregate: 'max' },
+      { aggregate: 'max', moving: '1d' },
+      { combine: 'sum' },
+      { top: 1 },
+    ],
+  },
+  latest: { queryType: 'latest', table: { ...weather, shards: { month: 2 } }, show: 'overdue', format: 'table' },
+  rows: { queryType: 'rows', table: weather, format: 'logs' },
+  features: { queryType: 'features', layer: 'a', track: 'b', format: 'stops', aggregate: 'max', window: '1d' },
+};
+
+for (const [name, query] of Object.entries(editors)) {
+  test(`no field of the ${name} editor drops typed text`, async ({ user, page }) => {
+    await page.route('**/api/ds/query*', (route) => route.fulfill({ json: { results: {} } }));
+    user.expectsRefusals = true;
+    await user.edit(query);
+    const editor = page.getByRole('region', { name: 'Query A' });
+    await expect(editor.getByLabel('table' in query ? 'station' : 'Legend', { exact: true })).toBeVisible();
+    const folded = editor.getByRole('button', { expanded: false });
+    while ((await folded.count()) > 0) {
+      await folded.first().click();
+    }
+    // From the last, since a field changes only which ones follow it.
+    const fields = editor.locator('input:not([type=radio], [type=checkbox])');
+    const count = await fields.count();
+    expect(count).toBeGreaterThan(10);
+    for (let i = count - 1; i >= 0; i--) {
+      const text = `typed${i}x`;
+      await fields.nth(i).fill(text);
+      await Object.values(ways)[i % 3]?.(page.locator(':focus'), page);
+      // It is saved, or it names a new entry, or it is refused in so many words.
+      const shown = editor.locator('label, [role=alert]').filter({ hasText: text });
+      await expect
+        .poll(async () => JSON.stringify(await user.saved()).includes(text) || (await shown.count()) > 0, text)
+        .toBe(true);
+    }
+  });
+}

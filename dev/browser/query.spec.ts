@@ -70,8 +70,9 @@ test('zones, types, tags and patterns select series', async ({ user }) => {
 test('a condition keeps what happened while it held', async ({ user }) => {
   const { hall, lab } = await twoRooms(user);
   await user.choose('Datapoints', hall);
-  await user.press('Options');
-  await user.choose('Only while', lab);
+  await user.press('Only while');
+  await user.choose('Add condition', 'Another datapoint');
+  await user.choose('Datapoint', lab);
   await user.expectSeries({ [hall]: [20] });
   await user.type('Value', '0');
   await user.expectSeries({ [hall]: [30] });
@@ -141,4 +142,60 @@ test('a datapoint has a page with its graph and its latest value', async ({ user
   await user.open({ datapoint: hall, from: range.from, to: range.to });
   await expect(user.panel(hall).locator('canvas')).toBeVisible();
   await expect(user.panel('Latest')).toContainText('30');
+});
+
+test('a search finds words in any order, and Enter takes a full name', async ({ user, page }) => {
+  const { hall } = await twoRooms(user);
+  await page.getByRole('combobox', { name: 'Datapoints' }).fill('temp office');
+  await expect(page.getByRole('option', { name: 'floor2/office/temp' })).toBeVisible();
+  await user.type('Datapoints', hall);
+  await user.expectSeries({ [hall]: [10, 20, 30] });
+});
+
+test('a look at other types, or a swap of the aggregate, loses nothing and saves only what applies @both', async ({
+  user,
+}) => {
+  const datapoints = ['outdoor/temp'];
+  const condition = { datapoint: 'floor2/office/window', op: '=', value: 0 };
+  const query = {
+    queryType: 'series',
+    datapoints,
+    aggregate: ['mean'],
+    window: '1d',
+    timezone: 'Europe/Vienna',
+    while: condition,
+  };
+  await user.edit(query);
+  for (const [type, saved] of Object.entries({ Latest: { datapoints }, Silences: { datapoints }, CQL: {} })) {
+    await user.pick(type);
+    await expect.poll(() => user.saved()).toEqual({ queryType: type.toLowerCase(), ...saved });
+  }
+  await user.pick('Series');
+  await expect.poll(() => user.saved()).toEqual(query);
+
+  await user.press('Remove mean from Aggregate');
+  await expect.poll(() => user.saved()).toEqual({ queryType: 'series', datapoints, while: condition });
+  await user.choose('Aggregate', 'max');
+  await expect.poll(() => user.saved()).toEqual({ ...query, aggregate: ['max'] });
+});
+
+test("a rule's editor offers only what a rule can evaluate", async ({ user, page }) => {
+  await user.open({ page: 'rule' });
+  await expect(page.getByRole('radiogroup', { name: 'Query type' })).toHaveText('Series Latest Features CQL');
+  await expect(page.getByRole('radio', { name: 'One table' })).toBeHidden();
+  await user.pick('CQL');
+  await user.expectSaved({ format: 'series' });
+  await user.pick('Features');
+  await user.expectSaved({ format: 'number' });
+  await page.getByRole('combobox', { name: 'Format' }).click();
+  await expect(page.getByRole('option')).toHaveText([/^Stops/, /^Visits/, /^Number/, /^Time series/]);
+  await page.getByRole('option', { name: 'Stops' }).click();
+  await user.expectSaved({ format: 'stops', aggregate: ['max'] });
+});
+
+test("the dashboard's time zone is saved by its name", async ({ user, page }) => {
+  await user.edit({ datapoints: 'outdoor/temp', aggregate: 'mean', timezone: 'UTC' });
+  await page.getByRole('combobox', { name: 'Time zone' }).click();
+  await page.getByRole('option', { name: "The dashboard's" }).click();
+  await user.expectSaved({ timezone: 'Asia/Tokyo' });
 });

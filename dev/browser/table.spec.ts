@@ -14,7 +14,7 @@ test('a table is graphed from the proposed mapping, which can be corrected @both
     bucket: { month: 'yyyyMM' },
     every: '1mo',
   });
-  await user.expectOptions('station', ['airport', 'city', 'summit']);
+  await user.expectOptions('station', ['*Every value', 'airport', 'city', 'summit']);
 
   await page
     .getByRole('button', { name: 'Mapping', exact: true, expanded: false })
@@ -41,62 +41,54 @@ test('a doubt about a mapping is shown, and opens it', async ({ user, page }) =>
   await expect(page.getByRole('alert')).toBeHidden();
 });
 
-test('CQL completes keyspaces, tables, columns and macros @both', async ({ user, page }) => {
-  await user.open({ page: 'query' });
-  await user.pick('CQL');
-  await page.locator('.monaco-editor .view-lines').click();
-  const complete = async (typed: string, suggestion: string) => {
-    await page.keyboard.type(typed);
-    await page.keyboard.press('Control+Space');
-    await page.locator('.suggest-widget').getByText(suggestion, { exact: true }).click();
-  };
-  await complete('SELECT time, wind FROM dem', 'demo');
-  await complete('.wea', 'weather');
-  await complete(' WHERE stat', 'station');
-  await complete(" = 'city' AND $__timeF", '$__timeFilter');
-  await page.keyboard.insertText('time');
-  await page.keyboard.press('End');
-  await page.keyboard.insertText(' AND month IN ($__buckets(1mo, yyyyMM))');
-  expect(user.runs, 'nothing runs while typing').toEqual([]);
+const weather = {
+  keyspace: 'demo',
+  name: 'weather',
+  time: { time: 'native' },
+  bucket: { month: 'yyyyMM' },
+  every: '1mo',
+  timezone: 'Europe/Vienna',
+  values: ['wind'],
+  where: { station: ['city'] },
+};
 
-  await page.keyboard.press('ControlOrMeta+Enter');
+test('a corrected mapping survives Enter in Table, the same table again, and a look at the store', async ({
+  user,
+  page,
+}) => {
+  await user.edit({ queryType: 'series', table: weather });
+  await page.getByRole('combobox', { name: 'Table', exact: true }).click();
+  await expect(page.getByRole('option', { name: 'weather' })).toBeVisible();
+  await page.keyboard.press('Enter');
+  await user.choose('Table', 'weather');
+  await user.choose('Keyspace', 'system_schema', 'demo');
+  await user.choose('Table', 'weather');
+  await user.pick('Store');
+  await user.pick('Table');
+  await user.type('station', 'summit');
   await expect
-    .poll(() => user.runs.at(-1)?.query.cql)
-    .toBe(
-      "SELECT time, wind FROM demo.weather WHERE station = 'city' AND $__timeFilter(time) AND month IN ($__buckets(1mo, yyyyMM))"
-    );
-  await user.pick('Time series');
-  await user.expectSeries({ wind: filled }, 'field');
+    .poll(() => user.saved())
+    .toEqual({ queryType: 'series', table: { ...weather, where: { station: ['city', 'summit'] } } });
 });
 
-test('a statement that is refused says why in the editor', async ({ user, page }) => {
+test('an option can be clicked the moment that the pointer arrives', async ({ user, page }) => {
+  await user.edit({ table: {} });
+  await page.getByRole('combobox', { name: 'Keyspace' }).click();
+  const option = page.getByRole('option', { name: 'system_schema' });
+  await option.scrollIntoViewIfNeeded();
+  const { x = 0, y = 0 } = (await option.boundingBox()) ?? {};
+  await page.mouse.click(x + 20, y + 10);
+  await user.expectSaved({ table: { keyspace: 'system_schema' } });
+  await expect(page.getByRole('combobox', { name: 'Table', exact: true })).toBeVisible();
+});
+
+test('a table that could not be sampled can be tried again', async ({ user, page }) => {
   user.expectsRefusals = true;
-  await user.open({ page: 'query' });
-  await user.pick('CQL');
-  await user.writeCql('SELECT colour FROM demo.weather');
-  await expect(page.getByRole('alert', { name: 'The query failed' })).toContainText('colour');
-});
-
-test("the other plugin's saved query and variable run, and can be edited", async ({ user }) => {
-  const target =
-    'SELECT station, wind, time FROM demo.weather WHERE station IN (${station:singlequote}) AND time > $__timeFrom ALLOW FILTERING';
-  await user.openDashboard({
-    time: { from: 'now-2d', to: 'now' },
-    templating: {
-      list: [{ type: 'query', name: 'station', query: 'SELECT station FROM demo.weather PER PARTITION LIMIT 1' }],
-    },
-    panels: [
-      {
-        type: 'timeseries',
-        title: 'Wind',
-        gridPos: { x: 0, y: 0, w: 24, h: 8 },
-        targets: [{ refId: 'A', queryType: 'query', rawQuery: true, target }],
-      },
-    ],
-  });
-  await user.choose('station', 'summit');
-  await user.expectSeries({ summit: filled }, 'station');
-  await user.press('Edit Wind');
-  await user.writeCql(target.replace('wind', 'humidity'));
-  await user.expectSeries({ humidity: filled }, 'field');
+  await user.edit({ table: { keyspace: 'demo' } });
+  await user.failOnce('mapping');
+  await user.failOnce('columns');
+  await user.choose('Table', 'weather');
+  await expect(page.getByRole('alert')).toContainText('Bad Gateway');
+  await user.press('Try again');
+  await user.expectSeries({ humidity: filled, temperature: filled, wind: filled }, 'field');
 });

@@ -7,7 +7,7 @@ export { expect };
 export const resources = '/api/datasources/uid/zerorow/resources';
 
 interface Frame {
-  schema: { fields: Array<{ name: string; labels?: Record<string, string> }> };
+  schema: { fields: Array<{ name: string; labels?: Record<string, string> }>; meta?: { notices?: object[] } };
   data: { values: unknown[][] };
 }
 
@@ -35,10 +35,13 @@ export class User {
   async watchQueries() {
     await this.page.route('**/api/ds/query*', async (route) => {
       const { queries } = route.request().postDataJSON() as { queries: Array<Run['query']> };
+      // In the order in which they were sent, since a slow answer may arrive after a later one.
+      const runs = queries.filter(({ queryType }) => queryType !== 'list').map((query): Run => ({ query, frames: [] }));
+      this.runs.push(...runs);
       const response = await route.fetch();
       const { results } = (await response.json()) as { results: Record<string, { frames?: Frame[] }> };
-      for (const query of queries.filter(({ queryType }) => queryType !== 'list')) {
-        this.runs.push({ query, frames: results[String(query.refId)]?.frames ?? [] });
+      for (const run of runs) {
+        run.frames = results[String(run.query.refId)]?.frames ?? [];
       }
       await route.fulfill({ response });
     });

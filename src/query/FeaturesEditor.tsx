@@ -1,125 +1,204 @@
 import { binder } from '../fields/bind';
+import type { Choice } from '../fields/choices';
 import { SwitchField, TextField } from '../fields/inputs';
 import { Row } from '../fields/layout';
 import { MultiField, searchIn, SelectField } from '../fields/pickers';
 import type { DataSource } from '../source/DataSource';
-import { needsTrack, type Query } from '../source/query';
-import { GapFields, LegendField, WindowFields } from './AggregateRows';
+import { mappingOf, type Query } from '../source/query';
+import { CombineFields, LegendField, ShapingBands, WindowFields } from './AggregateRows';
+import type { Place } from './draft';
+import { aggregates, aggregatesNamed, described } from './options';
 import type { PartProps } from './props';
-import { resolve } from './TableFields';
+import { SourceRows } from './SourceRows';
+import { columnsOf, describe, resolve } from './TableFields';
 
 const formats = [
   { value: 'table', label: 'Features', description: 'A row each, for markers and heat maps' },
   { value: 'tracks', label: 'Tracks', description: 'A path for each value of a property' },
   { value: 'latest', label: 'Last positions', description: 'The end of each track' },
   { value: 'bins', label: 'Grid cells', description: 'Counts by geohash, for large layers' },
+  { value: 'stops', label: 'Stops', description: 'Where a track stood still, and how long' },
+  { value: 'visits', label: 'Visits', description: "When a track was inside another layer's polygons" },
   { value: 'number', label: 'Number', description: 'For stat panels and alert rules' },
   { value: 'series', label: 'Time series', description: 'A number for each window' },
 ];
 
-const fieldsOf: Record<string, Array<keyof Query>> = {
-  bins: ['aggregate', 'property', 'precision'],
-  number: ['aggregate', 'property', 'by', 'alias'],
-  series: ['aggregate', 'property', 'by', 'alias', 'window', 'timezone', 'fill', 'edges'],
+const formatsIn: Partial<Record<Place, string[]>> = {
+  rule: ['number', 'series', 'stops', 'visits'],
+  annotation: ['stops', 'visits'],
 };
 
+const plainAggregates = aggregatesNamed('count', 'mean', 'min', 'max', 'sum', 'median', 'p90', 'stddev');
+
+const stepProperties = described({
+  'step.metres': 'The way from the fix before',
+  'step.seconds': 'The time since the fix before',
+  'step.kmh': 'The speed since the fix before',
+});
+
+const isStay = (format?: string) => format === 'stops' || format === 'visits';
+
 export function FeaturesEditor(props: PartProps) {
-  const { value: query, onChange, source } = props;
+  const { value: query, onChange, source, place, uses } = props;
   const { format = 'table' } = query;
   const bind = binder(props);
-  const property = { options: searchIn(() => propertiesOf(source, resolve(query.layer))), variables: true };
-  const uses = (field: keyof Query) => fieldsOf[format]?.includes(field);
-  const setFormat = (chosen = 'table') => {
-    const unused = Object.values(fieldsOf)
-      .flat()
-      .filter((field) => !fieldsOf[chosen]?.includes(field));
-    const cleared = Object.fromEntries(unused.map((field) => [field, undefined]));
-    onChange({ ...query, ...cleared, format: chosen, timezone: chosen === 'series' ? props.timezone : undefined });
-  };
+  const layers = { options: searchIn(() => source.list({ of: 'layers' })), variables: true };
+  // A rule can take stops and visits only as numbers.
+  const setFormat = (chosen?: string) =>
+    onChange({
+      ...query,
+      format: chosen,
+      aggregate: query.aggregate ?? (place === 'rule' && isStay(chosen) ? ['max'] : undefined),
+    });
   return (
     <>
+      <SourceRows {...props}>
+        <SelectField label="Layer" placeholder="Choose" {...layers} required width={28} {...bind('layer')} />
+      </SourceRows>
       <Row>
-        <SelectField
-          label="Layer"
-          placeholder="Choose"
-          options={searchIn(() => source.list({ of: 'layers' }))}
-          variables
-          required
-          {...bind('layer')}
-        />
         <SelectField
           label="Map view"
           hint="The variable in which Geomap keeps its view, or a box typed as west,south,east,north."
           placeholder="The whole world"
           options={[]}
           variables
-          width={28}
+          width={24}
           {...bind('bbox')}
+        />
+        <SelectField
+          label="Within"
+          hint="A layer of polygons. Points outside them drop out, and the others get their properties, such as within.name."
+          placeholder="Anywhere"
+          {...layers}
+          {...bind('within')}
         />
         <TextField
           label="Filter"
           hint="OGC CQL2 text, in which the geometry is geom. For example: S_DWITHIN(geom, POINT(16.37 48.21), 500)"
           placeholder="speed > 10 AND vehicle IN ($vehicle)"
-          width={40}
+          width={32}
           grow
           {...bind('filter')}
         />
       </Row>
       <Row>
-        <SelectField label="Format" options={formats} required value={format} onChange={setFormat} />
+        <SelectField
+          label="Format"
+          options={formats.filter(({ value }) => value === format || (formatsIn[place]?.includes(value) ?? true))}
+          required
+          width={18}
+          value={format}
+          onChange={setFormat}
+        />
+        <SelectField
+          label="Track"
+          hint="The property that names a vehicle. With it, each fix also has step.metres, step.seconds and step.kmh."
+          placeholder="None"
+          options={searchIn(() => ownProperties(source, query))}
+          variables
+          width={18}
+          {...bind('track')}
+        />
+        {uses('maxGap') && (
+          <TextField
+            label="Max gap"
+            hint="Fixes further apart than this are not joined."
+            placeholder="15m"
+            width={11}
+            {...bind('maxGap')}
+          />
+        )}
+        {uses('radius') && (
+          <>
+            <TextField
+              label="Radius"
+              hint="In metres. A stop stays inside it."
+              placeholder="50"
+              width={10}
+              {...bind('radius')}
+            />
+            <TextField
+              label="Longer than"
+              hint="The shortest stop."
+              placeholder="5m"
+              width={13}
+              {...bind('longerThan')}
+            />
+          </>
+        )}
         <SwitchField
           label="Current only"
-          hint="Takes each track's last position first, and applies the map view and the filter to those: who is inside a fence now."
+          hint="Takes each track's last position before the map view and the filter apply. Of stops and visits, keeps those that still last."
           {...bind('current')}
         />
-        {needsTrack(query) && (
-          <SelectField
-            label="Track"
-            hint="The property that names a track."
-            {...property}
-            required
-            {...bind('track')}
-          />
-        )}
-        {uses('aggregate') && (
-          <MultiField
-            label="Aggregate"
-            placeholder="count"
-            options={['count', 'mean', 'min', 'max', 'sum', 'median', 'p90', 'stddev']}
-            variables
-            width={20}
-            value={query.aggregate}
-            onChange={(aggregate) => onChange({ ...query, aggregate, property: aggregate && query.property })}
-          />
-        )}
-        {uses('property') && query.aggregate && <SelectField label="Of property" {...property} {...bind('property')} />}
-        {uses('precision') && (
-          <TextField
-            label="Precision"
-            hint="The length of a cell's geohash. By default it follows the map view."
-            placeholder="Auto"
-            {...bind('precision')}
-          />
-        )}
-        {uses('by') && (
-          <MultiField
-            label="By"
-            hint="Gives a number for each value of these properties."
-            {...property}
-            width={20}
-            {...bind('by')}
-          />
-        )}
-        {uses('window') && <WindowFields {...props} />}
-        {uses('fill') && <GapFields {...props} />}
-        {uses('alias') && <LegendField {...props} />}
       </Row>
+      {uses('aggregate') && place !== 'annotation' && <NumberRow {...props} />}
+      <ShapingBands {...props} />
     </>
   );
 }
 
+function NumberRow(props: PartProps) {
+  const { value: query, source, uses } = props;
+  const bind = binder(props);
+  const stays = isStay(query.format);
+  const property = { options: searchIn(() => allProperties(source, query)), variables: true };
+  return (
+    <Row>
+      <MultiField
+        label="Aggregate"
+        placeholder={stays ? 'None: a row each' : 'count'}
+        options={query.format === 'series' ? aggregates : plainAggregates}
+        variables
+        width={20}
+        {...bind('aggregate')}
+      />
+      {uses('property') && (
+        <SelectField
+          label="Of property"
+          placeholder={stays ? 'seconds' : 'Choose'}
+          {...property}
+          {...bind('property')}
+        />
+      )}
+      {uses('precision') && (
+        <TextField
+          label="Precision"
+          hint="The length of a cell's geohash. By default it follows the map view."
+          placeholder="Auto"
+          {...bind('precision')}
+        />
+      )}
+      {uses('by') && (
+        <MultiField
+          label="By"
+          hint="Gives a number for each value of these properties."
+          {...property}
+          width={20}
+          {...bind('by')}
+        />
+      )}
+      <WindowFields {...props} unwindowed={stays ? 'None' : undefined} />
+      <CombineFields {...props} />
+      <LegendField {...props} />
+    </Row>
+  );
+}
+
+async function allProperties(source: DataSource, query: Query): Promise<Choice[]> {
+  const [own, around] = await Promise.all([ownProperties(source, query), propertiesOf(source, query.within)]);
+  const within = query.within ? [...around, 'id'].map((name) => `within.${name}`) : [];
+  return [...own, ...within, ...(query.track ? stepProperties : [])];
+}
+
+async function ownProperties(source: DataSource, query: Query): Promise<Choice[]> {
+  const mapping = mappingOf(query);
+  return mapping ? (await columnsOf(source, mapping)).map(describe) : propertiesOf(source, query.layer);
+}
+
 /** A layer has no schema, so a few of its features stand for it. */
 async function propertiesOf(source: DataSource, layer?: string): Promise<string[]> {
-  const { features } = layer ? await source.resources.sampleFeatures(layer) : { features: [] };
+  const name = resolve(layer);
+  const { features } = name ? await source.resources.sampleFeatures(name) : { features: [] };
   return [...new Set(features.flatMap(({ properties }) => Object.keys(properties ?? {})))].sort();
 }

@@ -3,6 +3,7 @@ import { Alert } from '@grafana/ui';
 import { binder } from '../fields/bind';
 import { SwitchField, TextField } from '../fields/inputs';
 import { Row } from '../fields/layout';
+import { statementKey } from '../source/legacy';
 import { LegendField } from './AggregateRows';
 import { CqlField } from './CqlField';
 import type { PartProps } from './props';
@@ -11,14 +12,14 @@ import type { PartProps } from './props';
 export function LegacyEditor(props: PartProps) {
   const { value: query, source } = props;
   const bind = binder(props);
-  const text = query.query === undefined ? 'target' : 'query';
+  const key = statementKey(query);
   return (
     <>
       <Alert severity="info" title="This query was saved by another Cassandra plugin" bottomSpacing={0}>
-        It runs as it is. For buckets and aggregates, choose a query type above, which starts a new query.
+        It runs as it is. For buckets and aggregates, choose CQL above, which starts from the same statement, or Series.
       </Alert>
-      {query.rawQuery || text === 'query' ? (
-        <CqlField source={source} {...bind(text)} />
+      {key ? (
+        <CqlField source={source} {...bind(key)} />
       ) : (
         <Row>
           <TextField label="Keyspace" {...bind('keyspace')} />
@@ -35,7 +36,7 @@ export function LegacyEditor(props: PartProps) {
           <SwitchField label="Instant" {...bind('instant')} />
         </Row>
       )}
-      {text === 'target' && (
+      {key !== 'query' && (
         <Row>
           <LegendField {...props} />
         </Row>

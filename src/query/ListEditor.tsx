@@ -2,9 +2,10 @@ import { binder, withEntry } from '../fields/bind';
 import { Problem, Row } from '../fields/layout';
 import { searchIn, SelectField } from '../fields/pickers';
 import { mappingOf } from '../source/query';
+import { isKey } from './mapping';
 import type { PartProps } from './props';
-import { noSelectors, SelectorFields } from './SelectorFields';
-import { describe, isKey, KeyFields, TableFields, useColumns } from './TableFields';
+import { SelectorFields } from './SelectorFields';
+import { describe, KeyFields, TableFields, useColumns } from './TableFields';
 
 const subjects = [
   { value: 'datapoints', label: 'Datapoints' },
@@ -19,16 +20,8 @@ const subjects = [
 export function ListEditor(props: PartProps) {
   const { value: query, onChange, source } = props;
   const { of = 'datapoints' } = query;
-  const inStore = (subject?: string) => subject !== 'keys' && subject !== 'layers';
   const setSubject = (subject?: string) =>
-    onChange({
-      ...query,
-      ...(inStore(subject) ? {} : noSelectors),
-      of: subject,
-      tag: undefined,
-      column: undefined,
-      table: subject === 'keys' ? { keyspace: source.defaultKeyspace } : undefined,
-    });
+    onChange({ ...query, of: subject, table: subject === 'keys' ? { keyspace: source.defaultKeyspace } : undefined });
   return (
     <>
       <Row>
@@ -44,7 +37,7 @@ export function ListEditor(props: PartProps) {
         )}
         {of === 'keys' && <TableKeyFields {...props} />}
       </Row>
-      {inStore(of) && (
+      {props.uses('datapoints') && of !== 'keys' && (
         <Row>
           <SelectorFields {...props} />
         </Row>
@@ -56,7 +49,7 @@ export function ListEditor(props: PartProps) {
 function TableKeyFields(props: PartProps) {
   const { value: query, onChange, source } = props;
   const mapping = mappingOf(query) ?? {};
-  const { value: columns = [], error } = useColumns(source, mapping);
+  const { value: columns = [], error, reload } = useColumns(source, mapping);
   const keys = columns.filter(isKey);
   return (
     <>
@@ -68,7 +61,7 @@ function TableKeyFields(props: PartProps) {
       {keys.length > 0 && (
         <SelectField
           label="Key column"
-          options={keys.map(describe)}
+          options={columns.map(describe)}
           required
           value={query.column}
           onChange={(column = '') =>
@@ -79,6 +72,7 @@ function TableKeyFields(props: PartProps) {
       {query.column && (
         <KeyFields
           source={source}
+          range={props.range}
           value={mapping}
           onChange={binder(props)('table').onChange}
           keys={keys.filter(
@@ -86,7 +80,7 @@ function TableKeyFields(props: PartProps) {
           )}
         />
       )}
-      <Problem title="The table could not be read" error={error} />
+      <Problem title="The table could not be read" error={error} onRetry={reload} />
     </>
   );
 }

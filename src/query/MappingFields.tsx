@@ -1,13 +1,20 @@
+import { getTemplateSrv } from '@grafana/runtime';
+
 import { binder, type Bound } from '../fields/bind';
 import { EntriesField } from '../fields/EntriesField';
 import { SwitchField, TextField } from '../fields/inputs';
-import { Fields } from '../fields/layout';
+import { Fields, summarize } from '../fields/layout';
 import { MultiField, searchIn, SelectField } from '../fields/pickers';
+import { isOn } from '../source/loose';
+import type { Mapping } from '../source/query';
 import type { Column } from '../source/resources';
+import { Templates } from '../source/Templates';
 import { timezones } from '../source/timezone';
-import { describe, isKey, type MappingProps, resolve, seriesKeys } from './TableFields';
+import { isKey, seriesKeys } from './mapping';
+import { described } from './options';
+import { describe, type MappingProps, resolve } from './TableFields';
 
-const encodings = Object.entries({
+const encodings = described({
   native: 'A timestamp, timeuuid, date or time of day',
   s: 'Seconds since 1970',
   ms: 'Milliseconds since 1970',
@@ -23,10 +30,11 @@ const encodings = Object.entries({
   dd: 'The day alone',
   HH: 'The hour alone',
   '+us': 'Microseconds added to another column',
-}).map(([value, description]) => ({ value, label: value, description }));
+  '+1m': 'Minutes added; or type another size, such as +15m',
+});
 
-export function MappingFields({ columns, ...props }: MappingProps & { columns: Column[] }) {
-  const { source, value: mapping } = props;
+export function MappingFields({ columns, series, ...props }: MappingProps & { columns: Column[]; series: boolean }) {
+  const { value: mapping } = props;
   const bind = binder(props);
   const free = seriesKeys(mapping, columns);
   const offered = (kind: Column['kind']) => free.filter((column) => column.kind === kind).map(describe);
@@ -42,7 +50,6 @@ export function MappingFields({ columns, ...props }: MappingProps & { columns: C
       {...entry}
     />
   );
-  const setLatest = bind('latest').onChange;
   return (
     <>
       <Fields>
@@ -99,35 +106,7 @@ export function MappingFields({ columns, ...props }: MappingProps & { columns: C
         </EntriesField>
       </Fields>
       <Fields>
-        <MultiField
-          label="Ignore"
-          placeholder="None"
-          hint="Key columns that do not tell series apart."
-          options={free.map(describe)}
-          width={24}
-          {...bind('ignore')}
-        />
-        <SelectField
-          label="Latest table"
-          hint="A table with the newest row of each series. Without one, buckets are read from the range's end back."
-          placeholder="None"
-          options={searchIn(() => source.resources.tables(resolve(mapping.keyspace)))}
-          width={24}
-          value={mapping.latest?.name}
-          onChange={(name) => setLatest(name ? { name } : undefined)}
-        />
-        <TextField
-          label="Or latest bucket"
-          hint="The bucket in which the writer keeps the newest row, such as 0."
-          placeholder="None"
-          value={mapping.latest?.bucket}
-          onChange={(bucket) => setLatest(bucket ? { bucket } : undefined)}
-        />
-        <SwitchField
-          label="One series"
-          hint="Takes the first of the value columns that is not null."
-          {...bind('coalesce')}
-        />
+        {series && <SeriesFields {...props} columns={columns} />}
         <SwitchField
           label="Allow scan"
           hint="Lets partition key columns stay open, at the cost of reading the whole table."
@@ -136,4 +115,83 @@ export function MappingFields({ columns, ...props }: MappingProps & { columns: C
       </Fields>
     </>
   );
+}
+
+function SeriesFields({ columns, ...props }: MappingProps & { columns: Column[] }) {
+  const { source, value: mapping } = props;
+  const bind = binder(props);
+  const setLatest = bind('latest').onChange;
+  const namesOf = (column: string) =>
+    mapping.names?.[column] ?? new Templates(getTemplateSrv()).texts(mapping.where?.[column] ?? []);
+  return (
+    <>
+      <MultiField
+        label="Ignore"
+        placeholder="None"
+        hint="Key columns that do not tell series apart."
+        options={seriesKeys(mapping, columns).map(describe)}
+        width={20}
+        {...bind('ignore')}
+      />
+      <MultiField
+        label="Labels"
+        placeholder="None"
+        hint="Columns outside the key that tell series apart."
+        options={columns.filter((column) => !isKey(column)).map(describe)}
+        width={20}
+        {...bind('labels')}
+      />
+      <MultiField
+        label="Names for"
+        placeholder="None"
+        hint="Columns of ids that are chosen by a variable. Legends then show the variable's texts."
+        options={Object.keys(mapping.where ?? {})}
+        width={20}
+        value={Object.keys(mapping.names ?? {})}
+        onChange={(named) =>
+          bind('names').onChange(named && Object.fromEntries(named.map((column) => [column, namesOf(column)])))
+        }
+      />
+      <SelectField
+        label="Latest table"
+        hint="A table with the newest row of each series. Without one, buckets are read from the range's end back."
+        placeholder="None"
+        options={searchIn(() => source.resources.tables(resolve(mapping.keyspace)))}
+        width={24}
+        value={mapping.latest?.name}
+        onChange={(name) => setLatest(name ? { name } : undefined)}
+      />
+      <TextField
+        label="Or latest bucket"
+        hint="The bucket in which the writer keeps the newest row, such as 0."
+        placeholder="None"
+        value={mapping.latest?.bucket}
+        onChange={(bucket) => setLatest(bucket ? { bucket } : undefined)}
+      />
+      <SwitchField
+        label="One series"
+        hint="Takes the first of the value columns that is not null."
+        {...bind('coalesce')}
+      />
+    </>
+  );
+}
+
+export function summarizeMapping(mapping: Mapping): string {
+  const spell = (record?: Record<string, string | number>) =>
+    record && Object.entries(record).map(([column, how]) => `${column} (${how})`);
+  return summarize({
+    Time: spell(mapping.time),
+    Bucket: spell(mapping.bucket),
+    Every: mapping.every,
+    Zone: mapping.timezone,
+    Origin: mapping.origin,
+    Shards: spell(mapping.shards),
+    Ignored: mapping.ignore,
+    Labels: mapping.labels,
+    'Names for': mapping.names && Object.keys(mapping.names),
+    Latest: mapping.latest?.name ?? mapping.latest?.bucket,
+    'One series': isOn(mapping.coalesce),
+    'Scans allowed': isOn(mapping.allowScan),
+  });
 }

@@ -1,136 +1,124 @@
 import { CoreApp, type PanelData, type QueryEditorProps } from '@grafana/data';
 import { RadioButtonGroup, Stack } from '@grafana/ui';
-import type { ComponentType, ReactNode } from 'react';
+import { type ComponentType, type ReactNode, useState } from 'react';
 
 import { Folded, Note, Problem, Statements } from '../fields/layout';
 import { ManageButtons } from '../manage/ManageButtons';
+import { fieldsOf, ownFields } from '../source/applicable';
 import type { DataSource } from '../source/DataSource';
-import { isLegacy, mappingOf, nextStep, type Query, type QueryType, restarted, variableQuery } from '../source/query';
+import { toArray } from '../source/loose';
+import { isLegacy, type Query, restarted, variableQuery } from '../source/query';
 import type { Settings } from '../source/settings';
 import { ianaZone } from '../source/timezone';
-import { CqlEditor, CqlRowsEditor } from './CqlEditor';
+import { unfinished } from '../source/unfinished';
+import { CqlEditor } from './CqlEditor';
+import { draftOf, type Kind, kindOf, type Memory, type Place, retype, settle } from './draft';
 import { FeaturesEditor } from './FeaturesEditor';
 import { LegacyEditor } from './LegacyEditor';
 import { ListEditor } from './ListEditor';
-import type { PartProps } from './props';
+import { faultIn, type PartProps } from './props';
+import { RowsEditor } from './RowsEditor';
 import { LatestEditor, SeriesEditor, SilencesEditor } from './SeriesEditor';
 
 type Props = QueryEditorProps<DataSource, Query, Settings>;
 
-interface Kind {
-  value: QueryType;
-  label: string;
-  Editor: ComponentType<PartProps>;
-}
+const kinds: Record<Kind, { label: string; Editor: ComponentType<PartProps> }> = {
+  series: { label: 'Series', Editor: SeriesEditor },
+  latest: { label: 'Latest', Editor: LatestEditor },
+  silences: { label: 'Silences', Editor: SilencesEditor },
+  rows: { label: 'Rows', Editor: RowsEditor },
+  features: { label: 'Features', Editor: FeaturesEditor },
+  cql: { label: 'CQL', Editor: CqlEditor },
+  list: { label: 'List', Editor: ListEditor },
+  legacy: { label: 'Other plugin', Editor: LegacyEditor },
+};
 
-const series: Kind = { value: 'series', label: 'Series', Editor: SeriesEditor };
-const latest: Kind = { value: 'latest', label: 'Latest', Editor: LatestEditor };
-const silences: Kind = { value: 'silences', label: 'Silences', Editor: SilencesEditor };
-const features: Kind = { value: 'features', label: 'Features', Editor: FeaturesEditor };
-const list: Kind = { value: 'list', label: 'List', Editor: ListEditor };
-const cql: Kind = { value: 'cql', label: 'CQL', Editor: CqlEditor };
-
-function cqlRows(help: string): Kind {
-  return { ...cql, Editor: (props) => <CqlRowsEditor {...props} help={help} /> };
-}
-
-const variableKinds = [list, cqlRows('The first column gives the values, and a second, if any, their texts.')];
-const annotationKinds = [
-  silences,
-  cqlRows('Name the columns time and text with AS, and if you like timeEnd, title and tags.'),
-];
+const offered: Record<Place, Kind[]> = {
+  panel: ['series', 'latest', 'silences', 'rows', 'features', 'cql', 'list'],
+  rule: ['series', 'latest', 'features', 'cql'],
+  variable: ['list', 'cql'],
+  annotation: ['silences', 'series', 'rows', 'features', 'cql'],
+};
 
 export function QueryEditor(props: Props) {
   const { query, datasource, app = CoreApp.Unknown } = props;
-  // Grafana gives the first query of a new panel no defaults.
-  const blank = !query.queryType && nextStep(query) !== undefined;
+  // Grafana gives the first query of a new panel no defaults, and may leave it the fields of another data source.
+  const blank = !query.queryType && !isLegacy(query) && ownFields.every((field) => field === 'format' || !query[field]);
   return (
     <Editor
       {...props}
-      query={blank ? { ...query, ...datasource.getDefaultQuery(app) } : query}
-      kinds={[series, latest, silences, features, cql, list]}
+      query={blank ? { ...restarted(query), ...datasource.getDefaultQuery(app) } : query}
+      place={app === CoreApp.UnifiedAlerting ? 'rule' : 'panel'}
       actions={<ManageButtons {...props} />}
     />
   );
 }
 
 export function VariableEditor(props: Props) {
-  return <Editor {...props} query={variableQuery(props.query)} kinds={variableKinds} />;
+  return <Editor {...props} query={variableQuery(props.query)} place="variable" />;
 }
 
 export function AnnotationEditor(props: Props) {
-  return <Editor {...props} kinds={annotationKinds} />;
+  return <Editor {...props} place="annotation" />;
 }
 
-function Editor({
-  query,
-  onChange,
-  onRunQuery,
-  datasource,
-  data,
-  app,
-  kinds,
-  actions,
-}: Props & { kinds: Kind[]; actions?: ReactNode }) {
-  const part: PartProps = {
-    value: query,
-    onChange: (changed) => {
-      onChange(changed);
-      onRunQuery();
-    },
-    source: datasource,
-    timezone: ianaZone(data?.request?.timezone),
-    alerting: app === CoreApp.UnifiedAlerting,
+function Editor(props: Props & { place: Place; actions?: ReactNode }) {
+  const { query, onChange, onRunQuery, datasource: source, data, place, actions } = props;
+  const [memory, setMemory] = useState<Memory>({ aside: {}, left: {} });
+  const draft = draftOf(query, memory);
+  const timezone = ianaZone(data?.request?.timezone);
+  const change = (changed: Query) => {
+    const settled = settle(draft, changed, memory, timezone);
+    setMemory(settled.memory);
+    onChange(settled.saved);
+    onRunQuery();
   };
-  const kind = isLegacy(query) ? undefined : kinds.find(({ value }) => value === (query.queryType ?? 'series'));
-  const step = nextStep(query);
+
+  const todo = unfinished(query);
+  const error = todo ? undefined : data?.errors?.find(({ refId = query.refId }) => refId === query.refId)?.message;
+  const used = fieldsOf(draft);
+  const blamed = faultIn(error);
+  const fault = blamed && blamed.index < toArray<object>(query[blamed.list]).length ? blamed : undefined;
+
+  const kind = kindOf(draft);
+  const choices = new Set([...offered[place], ...(Object.keys(memory.left) as Kind[]), kind]);
+  const Part = kind in kinds ? kinds[kind].Editor : undefined;
+  const labelOf = (each: Kind) => (each === 'series' && place === 'annotation' ? 'Periods' : kinds[each].label);
   return (
     <Stack direction="column" gap={0.5}>
       <Stack justifyContent="space-between" alignItems="center" wrap="wrap">
         <RadioButtonGroup
           aria-label="Query type"
           size="sm"
-          options={kinds.map(({ value, label }) => ({ value, label }))}
-          value={kind?.value}
-          onChange={(queryType) => part.onChange(retype(query, queryType))}
+          options={[...choices].filter((each) => each in kinds).map((value) => ({ value, label: labelOf(value) }))}
+          value={kind}
+          onChange={(chosen) => change(retype(draft, chosen, memory, place, source.defaultKeyspace))}
         />
         {actions}
       </Stack>
-      {kind && <kind.Editor {...part} />}
-      {isLegacy(query) && <LegacyEditor {...part} />}
-      {step ? <Note>{step}</Note> : <Outcome data={data} refId={query.refId} />}
+      {Part && (
+        <Part
+          {...{ source, place, timezone, fault }}
+          value={draft}
+          onChange={change}
+          uses={(field) => used.includes(field)}
+          range={data?.timeRange ?? props.range}
+        />
+      )}
+      <Problem title="The query failed" error={fault ? undefined : error} />
+      {todo ? <Note>{todo}</Note> : <Executed data={data} refId={query.refId} />}
     </Stack>
   );
 }
 
-/** Keeps what means the same in the new type, and what was typed, so that a look at another type loses little. */
-function retype(query: Query, queryType: QueryType): Query {
-  const { datapoints, zone, datapointType, tags, alias, cql, layer, bbox, filter } = query;
-  const kept = { ...restarted(query), datapoints, zone, datapointType, tags, alias, cql, layer, bbox, filter };
-  switch (queryType) {
-    case 'series':
-      return { ...kept, queryType, table: mappingOf(query), thin: true };
-    case 'latest':
-      return { ...kept, queryType, table: mappingOf(query) };
-    case 'list':
-      return { ...kept, queryType, of: 'datapoints' };
-    default:
-      return { ...kept, queryType };
-  }
-}
-
-function Outcome({ data, refId }: { data?: PanelData; refId: string }) {
-  const error = data?.errors?.find((failure) => failure.refId === refId);
+function Executed({ data, refId }: { data?: PanelData; refId: string }) {
   const meta = data?.series.find((frame) => frame.refId === refId && frame.meta?.executedQueryString)?.meta;
   const stats = meta?.stats?.map(({ displayName, value }) => `${displayName}: ${value.toLocaleString()}`);
   return (
-    <>
-      <Problem title="The query failed" error={error?.message} />
-      {meta?.executedQueryString && (
-        <Folded title="CQL that ran" summary={stats?.join(' · ')}>
-          <Statements cql={meta.executedQueryString} />
-        </Folded>
-      )}
-    </>
+    meta?.executedQueryString && (
+      <Folded title="CQL that ran" summary={stats?.join(' · ')}>
+        <Statements cql={meta.executedQueryString} />
+      </Folded>
+    )
   );
 }

@@ -5,8 +5,6 @@ import { type Choice, MultiField, searchIn } from '../fields/pickers';
 import type { DataSource } from '../source/DataSource';
 import { escapeWildcards, type Selectors } from '../source/query';
 
-export const noSelectors = { datapoints: undefined, zone: undefined, datapointType: undefined, tags: undefined };
-
 /** Searches on the server, since a store may hold more names than a menu should. */
 export function searchDatapoints(source: DataSource, spell = (name: string) => name) {
   return async (search: string): Promise<Choice[]> => {

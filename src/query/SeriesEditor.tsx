@@ -1,52 +1,105 @@
 import { binder } from '../fields/bind';
 import { RadioField, TextField } from '../fields/inputs';
 import { Row } from '../fields/layout';
-import { mappingOf } from '../source/query';
-import { AggregateRows, LegendField } from './AggregateRows';
+import { MultiField, SelectField } from '../fields/pickers';
+import { fromArray, toList } from '../source/loose';
+import { AggregateRows, LegendField, PivotField } from './AggregateRows';
 import type { PartProps } from './props';
-import { noSelectors, SelectorFields } from './SelectorFields';
-import { TableRows } from './TableRows';
+import { SelectorFields } from './SelectorFields';
+import { SourceRows } from './SourceRows';
+
+const formats = [
+  { value: 'series', label: 'Time series' },
+  { value: 'table', label: 'Table of windows', description: 'A row for each series and window' },
+  { value: 'periods', label: 'Periods', description: 'A row for each stretch in which the conditions passed' },
+];
 
 export function SeriesEditor(props: PartProps) {
+  const { value: query, onChange, place } = props;
+  const { format = 'series' } = query;
+  // A rule and an annotation can each use one format. Another that was saved shows, so that it can be corrected.
+  const fixed = place !== 'panel' && format === (place === 'rule' ? 'series' : 'periods');
   return (
     <>
-      <SourceRows {...props} />
-      <AggregateRows {...props} />
+      <ChosenSeries {...props} />
+      <AggregateRows {...props}>
+        {!fixed && (
+          <SelectField
+            label="Format"
+            options={formats}
+            required
+            width={19}
+            value={format}
+            onChange={(chosen) => onChange({ ...query, format: chosen === 'series' ? undefined : chosen })}
+          />
+        )}
+      </AggregateRows>
     </>
   );
 }
 
+const shows = [
+  { value: 'value', label: 'Value' },
+  { value: 'age', label: 'Age' },
+  { value: 'overdue', label: 'Overdue' },
+];
+
 export function LatestEditor(props: PartProps) {
-  const { show = 'value', format } = props.value;
+  const { value: query, onChange, place, uses } = props;
   const bind = binder(props);
+  const [first = 'value'] = toList(query.show);
+  const table = query.format === 'table' && place !== 'rule';
+  const show = {
+    label: 'Show',
+    hint: 'Age is the seconds since the last reading. Overdue is 1 for a series that has been silent too long, and 0 otherwise.',
+    options: shows,
+  };
+  const only = first === 'value' ? undefined : first;
   return (
     <>
-      <SourceRows {...props} />
+      <ChosenSeries {...props} />
       <Row>
-        <RadioField
-          label="Show"
-          hint="Age is the seconds since the last reading. Overdue is 1 where the watchdog has run out, and 0 elsewhere."
-          options={[
-            { value: 'value', label: 'Value' },
-            { value: 'age', label: 'Age' },
-            { value: 'overdue', label: 'Overdue' },
-          ]}
-          value={show}
-          onChange={(chosen) => bind('show').onChange(chosen === 'value' ? undefined : chosen)}
-        />
-        <RadioField
-          label="Format"
-          options={[
-            { value: 'series', label: 'A series each' },
-            { value: 'table', label: 'One table' },
-          ]}
-          value={format ?? 'series'}
-          onChange={(chosen) => bind('format').onChange(chosen === 'series' ? undefined : chosen)}
-        />
+        {place !== 'rule' && (
+          <RadioField
+            label="Format"
+            options={[
+              { value: 'series', label: 'A series each' },
+              { value: 'table', label: 'One table' },
+            ]}
+            value={query.format ?? 'series'}
+            onChange={(format) =>
+              onChange(format === 'table' ? { ...query, format } : { ...query, format: undefined, show: only })
+            }
+          />
+        )}
+        {table ? (
+          <MultiField
+            {...show}
+            value={query.show ?? 'value'}
+            onChange={(chosen) => bind('show').onChange(fromArray(chosen))}
+          />
+        ) : (
+          <RadioField
+            {...show}
+            value={first}
+            onChange={(one) => bind('show').onChange(one === 'value' ? undefined : one)}
+          />
+        )}
+        {table && <PivotField {...props} />}
+        {uses('longerThan') && (
+          <TextField
+            label="Overdue after"
+            hint="For a series without a watchdog."
+            placeholder="24h"
+            width={15}
+            {...bind('longerThan')}
+          />
+        )}
         <TextField
           label="Max age"
           hint="An older reading gives no data. Such as 15m."
           placeholder="No limit"
+          width={12}
           {...bind('maxAge')}
         />
         <LegendField {...props} />
@@ -57,45 +110,25 @@ export function LatestEditor(props: PartProps) {
 
 export function SilencesEditor(props: PartProps) {
   return (
-    <Row>
-      <SelectorFields {...props} />
-      <TextField
-        label="Longer than"
-        hint="The shortest gap to show, such as 2h. By default, each datapoint's watchdog."
-        placeholder="Watchdog"
-        {...binder(props)('longerThan')}
-      />
-    </Row>
+    <>
+      <ChosenSeries {...props} />
+      <Row>
+        <TextField
+          label="Longer than"
+          hint="The shortest gap to show, such as 2h."
+          placeholder={props.value.table ? '24h' : 'Watchdog, or 24h'}
+          width={20}
+          {...binder(props)('longerThan')}
+        />
+      </Row>
+    </>
   );
 }
 
-function SourceRows(props: PartProps) {
-  const { value: query, onChange, source } = props;
-  const mapping = mappingOf(query);
-  const from = (
-    <RadioField
-      label="From"
-      hint="The plugin's own store, or a table that you already have."
-      options={[
-        { value: 'store', label: 'Store' },
-        { value: 'table', label: 'Table' },
-      ]}
-      value={mapping ? 'table' : 'store'}
-      onChange={(chosen) =>
-        onChange({
-          ...query,
-          ...noSelectors,
-          table: chosen === 'table' ? { keyspace: source.defaultKeyspace } : undefined,
-        })
-      }
-    />
-  );
-  return mapping ? (
-    <TableRows source={source} value={mapping} onChange={binder(props)('table').onChange} lead={from} />
-  ) : (
-    <Row>
-      {from}
+function ChosenSeries(props: PartProps) {
+  return (
+    <SourceRows {...props}>
       <SelectorFields {...props} />
-    </Row>
+    </SourceRows>
   );
 }

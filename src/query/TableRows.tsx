@@ -1,54 +1,59 @@
 import { Alert, Button, LoadingPlaceholder, Stack } from '@grafana/ui';
-import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 
-import { useAction } from '../fields/async';
+import { useAction, useLatest } from '../fields/async';
 import { binder } from '../fields/bind';
-import { Folded, Problem, Row, summarize } from '../fields/layout';
-import { MultiField } from '../fields/pickers';
-import { isOn } from '../source/loose';
-import type { Mapping } from '../source/query';
-import { MappingFields } from './MappingFields';
+import { EntriesField } from '../fields/EntriesField';
+import { SwitchField } from '../fields/inputs';
+import { Folded, Problem, Row } from '../fields/layout';
+import { MultiField, SelectField } from '../fields/pickers';
+import { type Mapping, mappingOf, seriesTypes, typeOf } from '../source/query';
+import type { Column } from '../source/resources';
+import { CacheBand } from './CacheBand';
+import { isKey, seriesKeys, withOpenKeys } from './mapping';
+import { MappingFields, summarizeMapping } from './MappingFields';
+import type { PartProps } from './props';
 import {
+  columnsOf,
   describe,
-  isKey,
   KeyFields,
   type MappingProps,
   resolve,
-  seriesKeys,
   TableFields,
   useColumns,
-  withOpenKeys,
+  WhereField,
 } from './TableFields';
 
-/** Series from a table that the user already has: the table, its keys, and the mapping that the back end proposes. */
-export function TableRows({ lead, ...props }: MappingProps & { lead: ReactNode }) {
-  const { source, value: mapping, onChange } = props;
-  const { value: columns = [], error } = useColumns(source, mapping);
-  const { propose, doubts, dismiss, proposing } = useProposal(props);
-  const edit = { source, value: mapping, onChange: (changed: Mapping) => onChange(withOpenKeys(changed, columns)) };
+/** A table that the user already has: its name, its keys, and the mapping that the back end proposes. */
+export function TableRows({ lead, value: query, onChange, source, range }: PartProps & { lead?: ReactNode }) {
+  const mapping = mappingOf(query) ?? {};
+  const props = { source, range, value: mapping, onChange: (table: Mapping) => onChange({ ...query, table }) };
+  const { value: columns = [], error, reload } = useColumns(source, mapping);
+  const { choose, propose, doubts, dismiss, proposing } = useProposal(props);
+  const edit = { ...props, onChange: (changed: Mapping) => props.onChange(withOpenKeys(changed, columns)) };
   const mapped = columns.length > 0 && !proposing.busy;
+  const series = seriesTypes.includes(typeOf(query));
+  const retry = () => {
+    reload();
+    if (proposing.error) {
+      propose(mapping);
+    }
+  };
   return (
     <>
       <Row>
         {lead}
-        <TableFields {...props} onChange={propose} />
-        {mapped && (
-          <>
-            <KeyFields {...edit} keys={seriesKeys(mapping, columns)} />
-            <MultiField
-              label="Values"
-              hint="Each column is a series."
-              options={columns.filter((column) => !isKey(column)).map(describe)}
-              variables
-              grow
-              {...binder(edit)('values')}
-            />
-          </>
-        )}
+        <TableFields {...props} onChange={choose} />
+        {mapped && <WhereFields {...edit} columns={columns} />}
+        {mapped && series && <ValueFields {...edit} columns={columns} />}
+        {mapped && typeOf(query) === 'features' && <PositionFields {...edit} columns={columns} />}
       </Row>
       {proposing.busy && <LoadingPlaceholder text="Sampling the table…" />}
-      <Problem title="The table could not be read" error={error} />
-      <Problem title="No mapping could be proposed" error={error ? undefined : proposing.error} />
+      <Problem
+        title={error ? 'The table could not be read' : 'No mapping could be proposed'}
+        error={error ?? proposing.error}
+        onRetry={retry}
+      />
       {doubts.length > 0 && (
         <Alert severity="warning" title="Check the mapping: a wrong one loses rows without a sign" bottomSpacing={0}>
           <Stack direction="column" alignItems="flex-start">
@@ -63,9 +68,69 @@ export function TableRows({ lead, ...props }: MappingProps & { lead: ReactNode }
       )}
       {mapped && (
         <Folded title="Mapping" summary={summarizeMapping(mapping)} insist={doubts.length > 0 || !mapping.time}>
-          <MappingFields {...edit} columns={columns} />
+          <MappingFields {...edit} columns={columns} series={series} />
+          <div>
+            <Button variant="secondary" size="sm" icon="sync" onClick={() => propose(mapping)}>
+              Start over from a proposal
+            </Button>
+          </div>
         </Folded>
       )}
+      {mapped && series && <CacheBand {...edit} />}
+    </>
+  );
+}
+
+type ColumnProps = MappingProps & { columns: Column[] };
+
+/** The key columns, then any other that the user adds. */
+function WhereFields({ columns, ...props }: ColumnProps) {
+  const { value: mapping, onChange } = props;
+  const keys = seriesKeys(mapping, columns);
+  const earlier = keys.map(({ name }) => name);
+  const entries = Object.entries(mapping.where ?? {});
+  const ofKeys = Object.fromEntries(entries.filter(([column]) => earlier.includes(column)));
+  return (
+    <>
+      <KeyFields {...props} keys={keys} />
+      <EntriesField
+        label="Filter by"
+        hint="A column outside the key."
+        options={columns.filter((column) => !isKey(column)).map(describe)}
+        width={12}
+        value={Object.fromEntries(entries.filter(([column]) => !earlier.includes(column)))}
+        onChange={(others) => onChange({ ...mapping, where: { ...ofKeys, ...others } })}
+      >
+        {(column) => <WhereField {...props} column={column} earlier={earlier} />}
+      </EntriesField>
+    </>
+  );
+}
+
+function ValueFields({ columns, ...props }: ColumnProps) {
+  const bind = binder(props);
+  return (
+    <>
+      <MultiField
+        label="Values"
+        hint="Each column is a series. For a value inside JSON, a map or a user type, type a path such as payload.battery."
+        options={columns.filter((column) => !isKey(column)).map(describe)}
+        variables
+        grow
+        {...bind('values')}
+      />
+      <SwitchField label="As text" hint="For states, such as on and off, in a state timeline." {...bind('text')} />
+    </>
+  );
+}
+
+function PositionFields({ columns, ...props }: ColumnProps) {
+  const bind = binder(props);
+  const picker = { options: columns.map(describe), variables: true, required: true, placeholder: 'Choose', width: 16 };
+  return (
+    <>
+      <SelectField label="Latitude" {...picker} {...bind('latitude')} />
+      <SelectField label="Longitude" {...picker} {...bind('longitude')} />
     </>
   );
 }
@@ -74,46 +139,44 @@ function useProposal(props: MappingProps) {
   const [doubts, setDoubts] = useState<string[]>([]);
   const proposing = useAction();
   // Sampling takes a while, and the user may change the query or leave meanwhile.
-  const latest = useRef<MappingProps | undefined>(props);
-  useLayoutEffect(() => {
-    latest.current = props;
+  const latest = useLatest(props);
+  const shown = useRef(false);
+  useEffect(() => {
+    shown.current = true;
     return () => {
-      latest.current = undefined;
+      shown.current = false;
     };
-  });
-  const propose = (table: Mapping) => {
-    props.onChange(table);
+  }, []);
+  const [left] = useState(() => new Map<string, Mapping>());
+  const idOf = ({ keyspace, name }: Mapping) => JSON.stringify([keyspace, name]);
+
+  const propose = ({ keyspace, name }: Mapping) => {
     setDoubts([]);
     proposing.run(async () => {
-      if (!table.name) {
+      if (!name) {
         return;
       }
-      const { resources } = props.source;
-      const names = [resolve(table.keyspace), resolve(table.name)] as const;
-      const [proposal, columns] = await Promise.all([resources.mapping(...names), resources.columns(...names)]);
+      const { source } = props;
+      const table = { keyspace, name };
+      const [proposal, columns] = await Promise.all([
+        source.resources.mapping(resolve(keyspace), resolve(name)),
+        columnsOf(source, table),
+      ]);
       const now = latest.current;
-      if (now && now.value.keyspace === table.keyspace && now.value.name === table.name) {
+      if (shown.current && idOf(now.value) === idOf(table)) {
         setDoubts(proposal.doubts ?? []);
         now.onChange(withOpenKeys({ ...proposal.table, ...table }, columns));
       }
     });
   };
-  return { propose, doubts, dismiss: () => setDoubts([]), proposing };
-}
-
-function summarizeMapping(mapping: Mapping): string {
-  const spell = (record?: Record<string, string | number>) =>
-    record && Object.entries(record).map(([column, how]) => `${column} (${how})`);
-  return summarize({
-    Time: spell(mapping.time),
-    Bucket: spell(mapping.bucket),
-    Every: mapping.every,
-    Zone: mapping.timezone,
-    Origin: mapping.origin,
-    Shards: spell(mapping.shards),
-    Ignored: mapping.ignore,
-    Latest: mapping.latest?.name ?? mapping.latest?.bucket,
-    'One series': isOn(mapping.coalesce),
-    'Scans allowed': isOn(mapping.allowScan),
-  });
+  /** A table that the user returns to keeps the mapping that they left it with. */
+  const choose = (table: Mapping) => {
+    if (props.value.time) {
+      left.set(idOf(props.value), props.value);
+    }
+    const known = left.get(idOf(table));
+    props.onChange(known ?? table);
+    propose(known ? {} : table);
+  };
+  return { choose, propose, doubts, dismiss: () => setDoubts([]), proposing };
 }

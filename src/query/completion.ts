@@ -3,6 +3,7 @@ import type { Monaco, MonacoEditor, monacoTypes } from '@grafana/ui';
 import { variableChoices } from '../fields/pickers';
 import type { DataSource } from '../source/DataSource';
 import { macros } from '../source/macros';
+import { quote, unquote } from './identifiers';
 
 interface Suggestion {
   label: string;
@@ -37,19 +38,27 @@ export function completionProvider(
   source: () => DataSource
 ): monacoTypes.languages.CompletionItemProvider {
   return {
-    triggerCharacters: ['.', '$'],
+    triggerCharacters: ['.', '$', '{'],
     async provideCompletionItems(model, position) {
       if (model !== editor.getModel()) {
         return undefined; // a provider is asked by every editor of its language
       }
       const text = model.getValue();
       const before = text.slice(0, model.getOffsetAt(position));
-      const word = /\$?\w*$/.exec(model.getLineContent(position.lineNumber).slice(0, position.column - 1))?.[0] ?? '';
-      const range = monaco.Range.fromPositions(position.delta(0, -word.length), position);
-      const suggestions = word.startsWith('$') ? dollarSuggestions() : await nameSuggestions(source(), text, before);
+      const line = model.getLineContent(position.lineNumber);
+      const word = /(\$\{?)?\w*$/.exec(line.slice(0, position.column - 1))?.[0] ?? '';
+      const braced = word.startsWith('${');
+      const closed = braced && line[position.column - 1] === '}'; // the editor adds the closing brace by itself
+      const range = monaco.Range.fromPositions(position.delta(0, -word.length), position.delta(0, closed ? 1 : 0));
+      const suggestions = word.startsWith('$')
+        ? dollarSuggestions(braced)
+        : await nameSuggestions(source(), text, before);
       return {
         suggestions: suggestions.map(({ label, kind, detail, snippet }) => ({
           label,
+          // A quoted name is found without its quote, and names come before keywords.
+          filterText: label.replace(/^"/, ''),
+          sortText: `${kind === 'Keyword' ? 1 : 0}${label}`,
           detail,
           range,
           kind: monaco.languages.CompletionItemKind[kind],
@@ -61,7 +70,10 @@ export function completionProvider(
   };
 }
 
-function dollarSuggestions(): Suggestion[] {
+function dollarSuggestions(braced: boolean): Suggestion[] {
+  if (braced) {
+    return variableChoices().map((name) => ({ label: `\${${name.slice(1)}}`, kind: 'Variable' }));
+  }
   return [
     ...macros.map(({ name, args, detail }): Suggestion => ({
       label: `$${name}`,
@@ -101,12 +113,4 @@ async function nameSuggestions(
     ...columns.map(({ name, type }): Suggestion => ({ label: quote(name), kind: 'Field', detail: type })),
     ...keywords.map((label): Suggestion => ({ label, kind: 'Keyword' })),
   ];
-}
-
-function quote(name: string): string {
-  return /^[a-z][a-z0-9_]*$/.test(name) ? name : `"${name.replaceAll('"', '""')}"`;
-}
-
-function unquote(name?: string): string | undefined {
-  return name?.startsWith('"') ? name.slice(1, -1).replaceAll('""', '"') : name?.toLowerCase();
 }

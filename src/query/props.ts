@@ -1,12 +1,32 @@
+import type { TimeRange } from '@grafana/data';
+
 import type { Editing } from '../fields/bind';
+import type { Field } from '../source/applicable';
 import type { DataSource } from '../source/DataSource';
 import type { Query } from '../source/query';
+import type { Place } from './draft';
 
-/** What each part of the query editor is given. A change runs the query. */
+/** What each part of the query editor is given. Its value is the draft, and a change runs the query. */
 export interface PartProps extends Editing<Query> {
   source: DataSource;
+  place: Place;
+  /** Whether a field applies to the query as it stands. The draft may hold others, which are neither shown nor saved. */
+  uses: (field: Field) => boolean;
   /** The dashboard's time zone, by its IANA name. */
   timezone: string;
-  /** The query belongs to an alert rule, which has other defaults and no dashboard. */
-  alerting: boolean;
+  range?: TimeRange;
+  /** Why the last run failed, if one step or condition is to blame. */
+  fault?: Fault;
+}
+
+export interface Fault {
+  list: 'then' | 'while';
+  index: number;
+  message: string;
+}
+
+/** The back end begins such an error with "step 2: " or "while 1: ". */
+export function faultIn(error = ''): Fault | undefined {
+  const [, word, number, message = ''] = /^(step|while) (\d+): (.*)$/s.exec(error) ?? [];
+  return word ? { list: word === 'step' ? 'then' : 'while', index: Number(number) - 1, message } : undefined;
 }

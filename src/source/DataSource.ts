@@ -3,20 +3,24 @@ import {
   CoreApp,
   type DataFrame,
   type DataQueryRequest,
+  type DataSourceGetTagKeysOptions,
   type DataSourceGetTagValuesOptions,
   type DataSourceInstanceSettings,
   getDefaultTimeRange,
   type MetricFindValue,
   type ScopedVars,
+  type TimeRange,
 } from '@grafana/data';
-import { DataSourceWithBackend } from '@grafana/runtime';
+import { DataSourceWithBackend, getTemplateSrv } from '@grafana/runtime';
 import { defer, lastValueFrom } from 'rxjs';
 
 import { interpolate } from './interpolate';
-import { nextStep, type Query, selectsFromStore } from './query';
+import { isLegacy, mappingOf, type Query, seriesTypes, typeOf } from './query';
 import { Resources } from './resources';
 import type { Settings } from './settings';
+import { Templates } from './Templates';
 import { ianaZone } from './timezone';
+import { unfinished } from './unfinished';
 
 export class DataSource extends DataSourceWithBackend<Query, Settings> {
   readonly resources: Resources;
@@ -33,7 +37,7 @@ export class DataSource extends DataSourceWithBackend<Query, Settings> {
   }
 
   override filterQuery(query: Query): boolean {
-    return nextStep(query) === undefined;
+    return unfinished(query) === undefined;
   }
 
   override query(request: DataQueryRequest<Query>) {
@@ -45,30 +49,30 @@ export class DataSource extends DataSourceWithBackend<Query, Settings> {
   }
 
   override applyTemplateVariables(query: Query, scope: ScopedVars, filters?: AdHocVariableFilter[]): Query {
-    const filled = interpolate(query, scope);
-    if (!filters?.length || !selectsFromStore(query)) {
+    const filled = interpolate(query, new Templates(getTemplateSrv(), scope));
+    if (!filters?.length || !takesFilters(query)) {
       return filled;
     }
     const adhocFilters = filters.map(({ key, operator, value, values }) => ({ key, operator, value, values }));
     return { ...filled, adhocFilters };
   }
 
-  override getTagKeys(): Promise<MetricFindValue[]> {
-    return this.findValues({ of: 'tagKeys' });
+  override getTagKeys(options?: DataSourceGetTagKeysOptions<Query>): Promise<MetricFindValue[]> {
+    return this.filterChoices({ of: 'tagKeys' }, options);
   }
 
-  override getTagValues({ key }: DataSourceGetTagValuesOptions<Query>): Promise<MetricFindValue[]> {
-    return this.findValues({ of: 'tagValues', tag: key });
+  override getTagValues(options: DataSourceGetTagValuesOptions<Query>): Promise<MetricFindValue[]> {
+    return this.filterChoices({ of: 'tagValues', tag: options.key }, options);
   }
 
   /** Runs a list query, for suggestions. */
-  async list(query: Partial<Query>): Promise<string[]> {
+  async list(query: Partial<Query>, range: TimeRange = getDefaultTimeRange()): Promise<string[]> {
     const response = await lastValueFrom(
       this.query({
         targets: [{ ...query, refId: 'list', queryType: 'list' }],
         requestId: '', // requests that share an id cancel each other
         app: CoreApp.Unknown,
-        range: getDefaultTimeRange(),
+        range,
         timezone: 'utc',
         interval: '1m',
         intervalMs: 60_000,
@@ -77,14 +81,31 @@ export class DataSource extends DataSourceWithBackend<Query, Settings> {
         hideFromInspector: true,
       })
     );
-    const [error] = response.errors ?? [];
+    // A refused request, unlike a failed query, is reported only in the deprecated field.
+    const error = response.errors?.[0] ?? response.error;
     if (error) {
       throw new Error(error.message);
     }
     return (response.data as DataFrame[]).flatMap((frame) => frame.fields[0]?.values.map(String) ?? []);
   }
 
-  private async findValues(query: Partial<Query>): Promise<MetricFindValue[]> {
-    return (await this.list(query)).map((text) => ({ text }));
+  /** Asks the store and each table that the dashboard reads. One that lacks a label does not hide the others' answers. */
+  private async filterChoices(list: Partial<Query>, options?: DataSourceGetTagKeysOptions<Query>) {
+    const queries = options?.queries?.filter((query) => takesFilters(query) && this.filterQuery(query)) ?? [];
+    const tables = new Map(queries.map(mappingOf).map((table) => [JSON.stringify(table), table]));
+    const asked = (tables.size > 0 ? [...tables.values()] : [undefined]).map((table) =>
+      this.list({ ...list, table }, options?.timeRange)
+    );
+    const answers = await Promise.allSettled(asked);
+    const failure = answers.find((answer) => answer.status === 'rejected');
+    const texts = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
+    if (failure && texts.length === 0) {
+      throw failure.reason;
+    }
+    return [...new Set(texts)].sort().map((text) => ({ text }));
   }
+}
+
+function takesFilters(query: Query): boolean {
+  return !isLegacy(query) && [...seriesTypes, 'rows'].includes(typeOf(query));
 }

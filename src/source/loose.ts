@@ -8,6 +8,15 @@ export function toList(list: List | null | undefined): string[] {
   return [list ?? []].flat().map(String);
 }
 
+export function toArray<T extends object>(items: T | T[] | null | undefined): T[] {
+  return Array.isArray(items) ? items : items ? [items] : [];
+}
+
+/** A list of one as the value itself, which is how people write it. */
+export function fromArray<T>(items: T[] = []): T | T[] | undefined {
+  return items.length > 1 ? items : items[0];
+}
+
 export function isOn(flag: Flag | undefined): boolean {
   return /^(true|1)$/i.test(String(flag));
 }

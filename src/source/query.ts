@@ -1,9 +1,9 @@
 import type { AdHocVariableFilter } from '@grafana/data';
 import type { DataQuery } from '@grafana/schema';
 
-import { type Flag, isOn, type List, type Scalar, toList } from './loose';
+import { type Flag, type List, type Scalar, toList } from './loose';
 
-export type QueryType = 'series' | 'latest' | 'silences' | 'cql' | 'list' | 'features';
+export type QueryType = 'series' | 'latest' | 'silences' | 'cql' | 'list' | 'features' | 'rows';
 
 export interface Selectors {
   datapoints?: List;
@@ -24,16 +24,46 @@ export interface Mapping {
   shards?: Record<string, Scalar>;
   values?: List;
   coalesce?: Flag;
+  text?: Flag;
+  labels?: List;
+  names?: Record<string, Record<string, string>>;
+  latitude?: string;
+  longitude?: string;
+  settledAfter?: string;
   where?: Record<string, List>;
   ignore?: List;
   allowScan?: Flag;
   latest?: { name?: string; bucket?: Scalar };
 }
 
+/** A test of another datapoint, of the series' own value, or of the clock. */
 export interface Condition {
   datapoint?: string;
   op?: string;
   value?: List;
+  hours?: List;
+  weekdays?: List;
+  months?: List;
+  not?: Flag;
+}
+
+/** A step of `then`. The keys that it has tell its kind. */
+export interface Step {
+  expr?: string;
+  inputs?: Record<string, string>;
+  unit?: string;
+  pivot?: string;
+  aggregate?: List;
+  window?: string;
+  per?: List;
+  moving?: string;
+  combine?: string;
+  by?: List;
+  partial?: Flag;
+  cumulative?: Flag;
+  top?: Scalar;
+  bottom?: Scalar;
+  of?: string;
 }
 
 /** The fields of hadesarchitect-cassandra-datasource. The back end translates them. */
@@ -54,6 +84,7 @@ interface LegacyFields {
 export interface Query extends DataQuery, Selectors, LegacyFields {
   table?: Mapping | string; // text only in a legacy query
   adhocFilters?: AdHocVariableFilter[];
+  ignoreUnknown?: Flag;
   alias?: string;
   format?: string;
 
@@ -62,21 +93,34 @@ export interface Query extends DataQuery, Selectors, LegacyFields {
   aggregate?: List;
   window?: string;
   timezone?: string;
+  origin?: string;
+  shift?: List;
   edges?: string;
   fill?: Scalar;
   maxHold?: string;
-  while?: Condition;
+  spread?: Flag;
+  counter?: { rollover?: Scalar; maxRate?: Scalar };
+  while?: Condition | Condition[];
   combine?: string;
   by?: List;
   partial?: Flag;
+  then?: Step | Step[];
 
-  show?: string;
+  show?: List;
+  pivot?: string;
   maxAge?: string;
   longerThan?: string;
 
   cql?: string;
   labels?: List;
   variables?: Record<string, string[]>;
+  lookBack?: string;
+
+  columns?: List;
+  search?: string;
+  limit?: Scalar;
+  body?: string;
+  level?: string;
 
   of?: string;
   tag?: string;
@@ -89,13 +133,23 @@ export interface Query extends DataQuery, Selectors, LegacyFields {
   current?: Flag;
   property?: string;
   precision?: Scalar;
+  within?: string;
+  maxGap?: string;
+  radius?: Scalar;
 }
 
+/** The type of one of our own queries. */
+export function typeOf({ queryType }: Query): QueryType {
+  return (queryType || 'series') as QueryType;
+}
+
+/** Whether the other plugin saved it. Its early versions saved no queryType. */
 export function isLegacy(query: Query): boolean {
   if (query.queryType) {
     return ['query', 'alert'].includes(query.queryType);
   }
-  return [query.query, query.rawQuery, query.columnValue].some((field) => field !== undefined);
+  const texts = [query.query, query.target, query.table, query.columnValue];
+  return query.rawQuery !== undefined || texts.some((field) => typeof field === 'string');
 }
 
 /** The query with only what Grafana keeps in it. */
@@ -105,27 +159,27 @@ export function restarted({ refId, datasource, hide, key }: Query): Query {
 
 /** A variable's query is empty text when it is new, and may be CQL text when the other plugin saved it. */
 export function variableQuery(saved: Query | string): Query {
-  const query = typeof saved === 'string' ? { query: saved || undefined } : saved;
   const refId = 'variable';
-  return query.query === undefined
-    ? { refId, queryType: 'list', of: 'datapoints', ...query }
-    : { refId, query: query.query };
+  const query: Query = typeof saved === 'string' ? { refId, query: saved || undefined } : saved;
+  const statement = query.query ?? (isLegacy(query) ? query.target : undefined);
+  return statement === undefined
+    ? { ...query, refId: query.refId || refId, queryType: query.queryType ?? 'list' }
+    : { refId, query: statement };
 }
 
 export function mappingOf(query: Query): Mapping | undefined {
   return typeof query.table === 'object' ? query.table : undefined;
 }
 
+/** The types that choose series, from the store or from a table. */
+export const seriesTypes: QueryType[] = ['series', 'latest', 'silences'];
+
 export function selectsFromStore(query: Query): boolean {
-  return !query.table && ['series', 'latest', 'silences'].includes(query.queryType ?? 'series');
+  return !query.table && !isLegacy(query) && seriesTypes.includes(typeOf(query));
 }
 
-export function needsTrack({ format = 'table', current }: Query): boolean {
-  return ['tracks', 'latest'].includes(format) || isOn(current);
-}
-
-function hasSelector({ datapoints, zone, datapointType, tags = {} }: Selectors): boolean {
-  return [datapoints, zone, datapointType, ...Object.values(tags)].some((list) => toList(list).length > 0);
+export function hasSelector({ datapoints, zone, datapointType, tags }: Selectors): boolean {
+  return [datapoints, zone, datapointType, ...Object.values(tags ?? {})].some((list) => toList(list).length > 0);
 }
 
 /** The pattern that matches this name alone. */
@@ -133,66 +187,18 @@ export function escapeWildcards(name: string): string {
   return name.replace(/[\\*]/g, '\\$&');
 }
 
-/** What the user has yet to do before the query can run, if anything. */
-export function nextStep(query: Query): string | undefined {
-  if (isLegacy(query)) {
-    return undefined;
+export function conditionKind({ datapoint, op, value }: Condition): 'datapoint' | 'value' | 'clock' {
+  if (datapoint !== undefined) {
+    return 'datapoint';
   }
-  switch (query.queryType) {
-    case 'cql':
-      return query.cql?.trim() ? undefined : 'Write a SELECT statement.';
-    case 'features':
-      return nextFeaturesStep(query);
-    case 'list':
-      return nextListStep(query);
-    default:
-      return nextSeriesStep(query);
-  }
+  return op === undefined && value === undefined ? 'clock' : 'value';
 }
 
-function nextSeriesStep(query: Query): string | undefined {
-  const mapping = mappingOf(query);
-  if (!mapping) {
-    return hasSelector(query) ? nextConditionStep(query) : 'Choose datapoints, a zone, a type or a tag.';
-  }
-  if (!mapping.name) {
-    return 'Choose a table.';
-  }
-  if (!mapping.time || !mapping.values) {
-    return 'Choose the time column and the values.';
-  }
-  // The editor holds the place of a partition key column with an empty list.
-  const open = Object.entries(mapping.where ?? {}).find(([, values]) => toList(values).length === 0);
-  return open ? `Choose a value for ${open[0]}.` : nextConditionStep(query);
-}
+// In the order in which they decide: a step with pivot has expr too, and one with per or moving has aggregate.
+const stepKinds = ['pivot', 'expr', 'per', 'moving', 'aggregate', 'combine', 'cumulative', 'top', 'bottom'] as const;
 
-function nextConditionStep({ queryType = 'series', while: condition }: Query): string | undefined {
-  if (queryType !== 'series' || !condition) {
-    return undefined;
-  }
-  const given = toList(condition.value).filter(Boolean).length;
-  return given < (condition.op === 'between' ? 2 : 1) ? 'Give the condition a value.' : undefined;
-}
+export type StepKind = (typeof stepKinds)[number];
 
-function nextListStep(query: Query): string | undefined {
-  if (query.of === 'tagValues' && !query.tag) {
-    return 'Choose a tag.';
-  }
-  if (query.of === 'keys' && !(mappingOf(query)?.name && query.column)) {
-    return 'Choose a table and a key column.';
-  }
-  return undefined;
-}
-
-function nextFeaturesStep(query: Query): string | undefined {
-  if (!query.layer) {
-    return 'Choose a layer.';
-  }
-  if (needsTrack(query) && !query.track) {
-    return 'Choose the property that names a track.';
-  }
-  if (toList(query.aggregate).some((name) => name !== 'count') && !query.property) {
-    return 'Choose the property to aggregate.';
-  }
-  return undefined;
+export function stepKind(step: Step): StepKind | undefined {
+  return stepKinds.find((key) => step[key] !== undefined);
 }
