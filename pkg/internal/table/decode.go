@@ -192,6 +192,9 @@ func (d *decoder) findRun() {
 
 func (d *decoder) cell(i int, t int64) Cell {
 	v, cell := &d.values[i], Cell{d.row.Types[d.valueAt[i]], d.row.Value(d.valueAt[i])}
+	if v.named {
+		return Cell{textType, []byte(d.nameOf(v.column.Name, cell.Text()))}
+	}
 	if v.paths == nil {
 		return cell
 	}

@@ -218,7 +218,7 @@ func LabelValues(ctx context.Context, client *cassandra.Client, scope cassandra.
 		return nil, err
 	}
 	if column != label {
-		values = slice.Map(values, func(value string) string { return m.named(series.Labels{column: value})[label] })
+		values = slice.Map(values, func(value string) string { return m.nameOf(column, value) })
 		slices.Sort(values)
 	}
 	return slices.Compact(values), nil

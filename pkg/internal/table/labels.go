@@ -60,12 +60,15 @@ func (m *mapping) parseLabels() error {
 	return nil
 }
 
+// nameOf returns a value's name, or the value if it has none.
+func (m *mapping) nameOf(column, value string) string { return cmp.Or(m.names[column][value], value) }
+
 // named returns a copy of some columns' labels, with their names.
 func (m *mapping) named(columns series.Labels) series.Labels {
 	labels := maps.Clone(columns)
-	for column, names := range m.names {
+	for column := range m.names {
 		if value, given := columns[column]; given {
-			labels[column+nameSuffix] = cmp.Or(names[value], value)
+			labels[column+nameSuffix] = m.nameOf(column, value)
 		}
 	}
 	return labels

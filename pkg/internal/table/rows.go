@@ -52,24 +52,57 @@ func OpenRows(ctx context.Context, client *cassandra.Client, scope cassandra.Sco
 		return nil, err
 	}
 	if len(columns) == 0 {
-		free := slice.Filter(m.Columns, func(c *meta.Column) bool { return !spec.PlacesRows(c.Name) })
-		columns = slice.Map(free, func(c *meta.Column) string { return c.Name })
+		for _, c := range slice.Filter(m.Columns, func(c *meta.Column) bool { return !spec.PlacesRows(c.Name) }) {
+			if columns = append(columns, c.Name); m.names[c.Name] != nil {
+				columns = append(columns, c.Name+nameSuffix)
+			}
+		}
 	}
 	rows := &Rows{reader: reader{mapping: m, client: client}}
-	err = cmp.Or(m.addValues("columns", columns...), m.addValues("latitude", spec.Latitude), m.addValues("longitude", spec.Longitude))
-	rows.Columns = slice.Map(m.values, func(v value) string { return v.name })
-	return rows, err
+	return rows, cmp.Or(rows.addColumns("columns", columns...), rows.addColumns("latitude", spec.Latitude), rows.addColumns("longitude", spec.Longitude))
+}
+
+func (r *Rows) addColumns(specKey string, names ...string) error {
+	err := r.addValues(specKey, names...)
+	r.Columns = slice.Map(r.values, func(v value) string { return v.name })
+	return err
 }
 
 // Labels returns the names of each row's labels.
 func (r *Rows) Labels() []string { return r.labelNames() }
 
-// TypeOf returns the type of one of the Columns as the schema has it. That of a path is text.
-func (r *Rows) TypeOf(column int) *cassandra.Type {
-	if v := r.values[column]; v.paths == nil {
-		return v.column.Codec
+// Gather returns the cells of rows, column by column. A path that leads to values of several types gives text.
+func (r *Rows) Gather(ctx context.Context, rows []Row) (*cassandra.Rows, error) {
+	types, mixed := make([]*cassandra.Type, len(r.Columns)), make([]bool, len(r.Columns))
+	for i := range types {
+		types[i] = textType
+		if v := r.values[i]; v.paths == nil && !v.named {
+			types[i] = v.column.Codec
+		}
+		seen := false
+		for _, row := range rows {
+			if cell := row.Cells[i]; !cell.IsNull() {
+				mixed[i] = mixed[i] || seen && r.values[i].paths != nil && cell.Type != types[i]
+				types[i], seen = cell.Type, true
+			}
+		}
+		if mixed[i] {
+			types[i] = textType
+		}
 	}
-	return textType
+	gathered := cassandra.NewRows(slices.Clone(r.Columns), types)
+	for _, row := range rows {
+		err := gathered.Add(ctx, func(i int) cassandra.Raw {
+			if cell := row.Cells[i]; mixed[i] && !cell.IsNull() {
+				return []byte(cell.Text())
+			}
+			return row.Cells[i].Value
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return gathered, nil
 }
 
 // prepare adds the columns that only Search and the filters need, and returns the groups to read.

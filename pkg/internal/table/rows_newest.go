@@ -87,7 +87,7 @@ func (n *newest) trim(ctx context.Context) {
 		if a.Time != b.Time {
 			return cmp.Compare(b.Time, a.Time)
 		}
-		return cmp.Compare(fmt.Sprint(a.Labels), fmt.Sprint(b.Labels))
+		return cmp.Compare(series.Key(a.Labels), series.Key(b.Labels))
 	})
 	if len(n.rows) < n.limit {
 		return

@@ -22,12 +22,16 @@ type value struct {
 	column *meta.Column
 	name   string   // as the user wrote it
 	paths  []string // for gjson, to try in turn; none for a whole column
+	named bool // it stands for the column's name in names
 }
 
 // parseValue takes a column of exactly that name, or else the longest that the name starts with.
 func (m *mapping) parseValue(specKey, name string) (value, error) {
 	if c := m.Find(name); c != nil {
 		return value{column: c, name: name}, nil
+	}
+	if column, isName := strings.CutSuffix(name, nameSuffix); isName && m.names[column] != nil {
+		return value{column: m.Find(column), name: name, named: true}, nil
 	}
 	for dot := strings.LastIndex(name, "."); dot > 0; dot = strings.LastIndex(name[:dot], ".") {
 		c, path := m.Find(name[:dot]), name[dot+1:]
@@ -39,7 +43,7 @@ func (m *mapping) parseValue(specKey, name string) (value, error) {
 		}
 		// A map's key may hold dots itself, as cpu.load does.
 		nested := strings.Join(slice.Map(strings.Split(path, "."), gjson.Escape), ".")
-		return value{c, name, slices.Compact([]string{nested, gjson.Escape(path)})}, nil
+		return value{column: c, name: name, paths: slices.Compact([]string{nested, gjson.Escape(path)})}, nil
 	}
 	_, err := m.Need(specKey, name)
 	return value{}, err
