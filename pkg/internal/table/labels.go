@@ -66,8 +66,9 @@ func (m *mapping) nameOf(column, value string) string { return cmp.Or(m.names[co
 // named returns a copy of some columns' labels, with their names.
 func (m *mapping) named(columns series.Labels) series.Labels {
 	labels := maps.Clone(columns)
+	maps.Copy(labels, m.constants)
 	for column := range m.names {
-		if value, given := columns[column]; given {
+		if value, given := labels[column]; given {
 			labels[column+nameSuffix] = m.nameOf(column, value)
 		}
 	}

@@ -25,15 +25,7 @@ func (s *Source) Latest(ctx context.Context, r series.Range) ([]series.Latest, e
 	}
 	// These rows are overwritten, so they never settle, and have no Cache.
 	newest := &Source{reader: reader{Filters: s.Filters, mapping: m, client: s.client, texts: s.texts}}
-	found, err := newest.nearest(ctx, series.Always, newestFirst, s.Alert)
-	for _, reading := range found {
-		for _, c := range s.fixed {
-			if m.Find(c.Name) == nil && s.isLabel(c.Column) {
-				maps.Copy(reading.Labels, s.named(series.Labels{c.Name: c.values[0].String()}))
-			}
-		}
-	}
-	return found, err
+	return newest.nearest(ctx, series.Always, newestFirst, s.Alert)
 }
 
 // latestMapping maps the latest table, or the zero row, as a table without buckets.
@@ -48,10 +40,9 @@ func (s *Source) latestMapping(ctx context.Context, zeroRow string) (*mapping, e
 		return nil, fault.Invalid.Errorf("a zero row is a bucket of its own: name the bucket column in bucket")
 	}
 	absent := func(name string) bool { return t.Find(name) == nil }
-	spec.Bucket, spec.Where, spec.Shards, spec.Names = nil, map[string]loose.Strings{}, maps.Clone(spec.Shards), maps.Clone(spec.Names)
+	spec.Bucket, spec.Where, spec.Shards, spec.Names = nil, map[string]loose.Strings{}, maps.Clone(spec.Shards), nil
 	spec.Ignore = slices.DeleteFunc(slices.Clone(spec.Ignore), absent)
 	maps.DeleteFunc(spec.Shards, func(name string, _ loose.Int) bool { return absent(name) })
-	maps.DeleteFunc(spec.Names, func(name string, _ map[string]loose.String) bool { return absent(name) })
 	for name, values := range s.spec.Where {
 		// A constant of the key, such as a format's version, may well be left out there.
 		if !absent(name) || len(values) != 1 || values[0] == everyValue {
@@ -69,6 +60,13 @@ func (s *Source) latestMapping(ctx context.Context, zeroRow string) (*mapping, e
 	m, err := newMapping(t, spec)
 	if err != nil {
 		return nil, err
+	}
+	// A series has the same labels here as in its history.
+	m.names, m.constants = s.names, series.Labels{}
+	for _, c := range slices.Concat(s.fixed, s.filters) {
+		if absent(c.Name) && s.isLabel(c.Column) {
+			m.constants[c.Name] = c.values[0].String()
+		}
 	}
 	return m, m.parseSeries()
 }

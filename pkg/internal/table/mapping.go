@@ -24,14 +24,15 @@ type mapping struct {
 	scheme calendar.Scheme
 	clock  meta.Clock
 
-	buckets []meta.Part    // fixed to each bucket in turn, the most significant first
-	fixed   []choice       // fixed to each of their values in turn
-	sliced  []meta.Part    // the clustering columns after those, if they are in time order
-	filters []choice       // the rest of where, checked in each row
-	varying []*meta.Column // the labels that are not fixed
-	values  []value
-	names   map[string]map[string]string // by column and value
-	margin  time.Duration                // how far outside its bucket a row is still read
+	buckets   []meta.Part    // fixed to each bucket in turn, the most significant first
+	fixed     []choice       // fixed to each of their values in turn
+	sliced    []meta.Part    // the clustering columns after those, if they are in time order
+	filters   []choice       // the rest of where, checked in each row
+	varying   []*meta.Column // the labels that are not fixed
+	values    []value
+	names     map[string]map[string]string // by column and value
+	constants series.Labels                // that a table of latest values has no column for
+	margin    time.Duration                // how far outside its bucket a row is still read
 
 	scan       bool // the partition key is not fixed
 	ordered    bool // in one partition, each series comes in time order

@@ -22,7 +22,7 @@ type value struct {
 	column *meta.Column
 	name   string   // as the user wrote it
 	paths  []string // for gjson, to try in turn; none for a whole column
-	named bool // it stands for the column's name in names
+	named  bool     // it stands for the column's name in names
 }
 
 // parseValue takes a column of exactly that name, or else the longest that the name starts with.
