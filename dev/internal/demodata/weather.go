@@ -14,6 +14,7 @@ var weatherSchema = []string{
 		station text, month int, time timestamp, temperature double, humidity double, wind double,
 		PRIMARY KEY ((station, month), time)
 	) WITH CLUSTERING ORDER BY (time DESC)`,
+	`CREATE TABLE IF NOT EXISTS demo.air (site text, day date, metric text, ts timestamp, value double, PRIMARY KEY ((site, day), metric, ts))`,
 }
 
 var stations = []struct {
@@ -21,7 +22,7 @@ var stations = []struct {
 	warmth, breeze float64
 }{{"airport", -0.5, 5}, {"city", 1.5, 2.5}, {"summit", -9, 9}}
 
-// weather stands for a table that another program writes.
+// weather stands for tables that another program writes.
 type weather struct{ cluster *gocql.Session }
 
 func monthOf(t time.Time) int { return t.Year()*100 + int(t.Month()) }
@@ -49,6 +50,23 @@ func (w weather) write(ctx context.Context, times iter.Seq[time.Time], _ time.Du
 		}
 		if err := w.cluster.ExecuteBatch(batch); err != nil {
 			return err
+		}
+	}
+	return w.writeAir(ctx, times)
+}
+
+// writeAir fills the last week of a table whose partitions hold several series.
+func (w weather) writeAir(ctx context.Context, times iter.Seq[time.Time]) error {
+	for t := range times {
+		for i := 0; i < 2 && time.Since(t) < 7*day; i++ {
+			seed, batch := uint64(50+i), w.cluster.NewBatch(gocql.UnloggedBatch).WithContext(ctx)
+			for metric, usual := range map[string]float64{"no2": 24, "ozone": 60, "pm10": 17} {
+				batch.Query(`INSERT INTO demo.air (site, day, metric, ts, value) VALUES (?, ?, ?, ?, ?)`,
+					stations[i].name, t, metric, t, round(usual*(1+0.4*drift(seed, t, 5*time.Hour)), 1))
+			}
+			if err := w.cluster.ExecuteBatch(batch); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

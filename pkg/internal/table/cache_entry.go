@@ -62,8 +62,9 @@ func (b *entryBuilder) add(id seriesID, columns series.Labels, readings series.B
 			readings.Values[i] = b.codes.code(texts[int(code)])
 		}
 	}
-	if texts == nil && readings.Len() >= worthSummaries {
-		s.hours = slices.Clone(slices.DeleteFunc(series.Summarise(nil, readings), func(hour series.Summary) bool { return hour.Count == 0 }))
+	// A summary does not tell of nulls, which a thinned graph shows as gaps.
+	if texts == nil && readings.Len() >= worthSummaries && !slices.ContainsFunc(readings.Values, series.IsNull) {
+		s.hours = slices.Clone(series.Summarise(nil, readings))
 	}
 	b.size += seriesOverhead + 2*len(id.run) + len(s.hours)*int(unsafe.Sizeof(series.Summary{}))
 	for start := 0; start < readings.Len(); start += pack.MaxReadings {
