@@ -18,8 +18,7 @@ async function addSource(user: User, data: object = { jsonData: {} }): Promise<s
 }
 
 async function demoAddress(user: User): Promise<string> {
-  const { url, jsonData } = await saved(user, 'zerorow');
-  return String(jsonData.hosts ?? url);
+  return String((await saved(user, 'zerorow')).jsonData.hosts);
 }
 
 async function saveAndTest(user: User) {
@@ -125,8 +124,8 @@ test('a store of an earlier release is offered its upgrade', async ({ user, page
   // The back end's own tests migrate a real one.
   const old = { keyspace: 'old', state: 'outdated', cql: 'ALTER TABLE old.marks' };
   await page.route('**/resources/schema?*', (route) => route.fulfill({ json: old }), { times: 1 });
-  const { jsonData, url } = await saved(user, 'zerorow');
-  await addSource(user, { url, jsonData });
+  const { jsonData } = await saved(user, 'zerorow');
+  await addSource(user, { jsonData });
   await expect(page.getByText('Needs an upgrade')).toBeVisible();
   await Promise.all([page.waitForRequest('**/resources/setup?*'), user.press('Upgrade the store')]);
   await expect(page.getByText('Ready', { exact: true })).toBeVisible();

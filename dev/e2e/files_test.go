@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -83,7 +84,7 @@ func TestComposeIsPrivateAndFitsTheProvisioningFiles(t *testing.T) {
 	var sources struct{ Datasources []host.DataSource }
 	decodeFile(t, files(t, "provisioning/datasources/*.yaml")[0], &sources)
 	source := sources.Datasources[0]
-	service, _, _ := strings.Cut(source.URL, ":")
+	service, _, _ := strings.Cut(fmt.Sprint(source.JSONData["hosts"].([]any)[0]), ":")
 	if _, exists := compose.Services[service]; !exists || source.Type != dist.PluginID || source.UID != sourceUID {
 		t.Errorf("the provisioned data source %+v is not this plugin on a service of docker-compose.yml", source)
 	}

@@ -7,6 +7,6 @@ datasources:
     access: proxy
     isDefault: true
     editable: true
-    url: cassandra:9042
     jsonData:
+      hosts: [cassandra:9042]
       allowWrites: true
