@@ -74,8 +74,38 @@ const scenes: Record<string, (user: User, theme: string) => Promise<unknown>> = 
     await user.open({ page: 'query', theme });
     await user.press('Edit datapoint');
     await user.choose('Datapoint', 'floor2/power');
-    await user.press('Write filter');
-    await user.press('Storage and access');
+    for (const section of ['Write filter', 'States and counter', 'Storage and access']) {
+      await user.press(section);
+    }
+    await user.type('Visibility', 'nobody');
+    await user.press('Save');
+    await expect(user.page.getByRole('alert')).toBeVisible();
+  },
+  async many(user, theme) {
+    await user.open({ page: 'query', theme });
+    await user.press('Edit many');
+    await user.choose('Type', 'temperature');
+    await user.choose('Fields to change', 'Unit', 'Retention');
+  },
+  async zone(user, theme) {
+    await user.open({ page: 'query', theme });
+    await user.press('Edit zone');
+    await user.choose('Zone', 'campus/a');
+  },
+  async layer(user, theme) {
+    await user.open({ page: 'query', theme });
+    await user.pick('Features');
+    await user.press('Edit layer');
+    await user.choose('Layer', 'fleet');
+    await user.press('Storage');
+  },
+  async account(user, theme) {
+    user.expectsRefusals = true;
+    await user.page.route('**/readings?*dryRun=false*', (route) => route.abort());
+    await user.open({ page: 'query', theme });
+    await user.drop('greenhouse.csv', logger);
+    await user.press('Import');
+    await expect(user.page.getByRole('alert')).toBeVisible();
   },
   async settings(user, theme) {
     await user.open({ page: 'settings', theme });
@@ -92,13 +122,15 @@ for (const [name, arrange] of Object.entries(scenes)) {
   for (const theme of ['dark', 'light']) {
     test(`${name}, ${theme}`, async ({ user, page }) => {
       await arrange(user, theme);
+      await page.locator('section').first().waitFor();
+      await page.waitForLoadState('networkidle');
       await page.mouse.move(0, 0);
-      for (const width of [1400, 700]) {
+      for (const width of [1280, 700]) {
         await page.setViewportSize({ width, height: 1000 });
         await page.waitForTimeout(2000); // graphs and menus settle after a resize, and give no sign
         await page.screenshot({ path: `test-results/screenshots/${name}-${theme}-${width}.png`, fullPage: true });
         const height = published[name];
-        if (height && theme === 'dark' && width === 1400) {
+        if (height && theme === 'dark' && width === 1280) {
           await page.screenshot({ path: `src/img/${name}.png`, clip: { x: 0, y: 0, width, height } });
         }
         expect

@@ -18,7 +18,8 @@ async function addSource(user: User, data: object = { jsonData: {} }): Promise<s
 }
 
 async function demoAddress(user: User): Promise<string> {
-  return String((await saved(user, 'zerorow')).jsonData.hosts);
+  const { hosts = [] } = (await saved(user, 'zerorow')).jsonData;
+  return String(hosts);
 }
 
 async function saveAndTest(user: User) {

@@ -7,8 +7,8 @@ import { TextField } from '../fields/inputs';
 import { Fields, Note, Problem } from '../fields/layout';
 import { MultiField, searchIn } from '../fields/pickers';
 import { SelectorFields } from '../query/SelectorFields';
-import { type Scalar, toList } from '../source/loose';
-import type { Selectors } from '../source/query';
+import type { Scalar } from '../source/loose';
+import { hasSelector, type Selectors } from '../source/query';
 import type { Datapoint } from '../source/resources';
 import { saveEdits } from './changes';
 import { DatapointField, datapointLabels, type PlainField, plainFields } from './DatapointFields';
@@ -18,10 +18,6 @@ import { counted } from './receipt';
 import { useSaving } from './saving';
 
 const shownNames = 8;
-
-function selectsAny({ datapoints, zone, datapointType, tags = {} }: Selectors): boolean {
-  return [datapoints, zone, datapointType, ...Object.values(tags)].some((list) => toList(list).length > 0);
-}
 
 function stepOf(field: string, value?: Scalar | null): string {
   return value === undefined || value === null ? `clears ${field}` : `sets ${field} to ${value}`;
@@ -36,11 +32,11 @@ export function BulkDialog({ source, initial, onChanged, onDismiss }: DialogProp
   const [removed, setRemoved] = useState<string[]>();
   const tagKeys = searchIn(() => source.list({ of: 'tagKeys' }));
   const list = useCallback(
-    async () => (selectsAny(where) ? source.list({ ...where, of: 'datapoints' }) : []),
+    async () => (hasSelector(where) ? source.list({ ...where, of: 'datapoints' }) : []),
     [source, where]
   );
   const { value: names, error, reload } = useLoaded(list);
-  const saving = useSaving('Nothing was changed', datapointLabels, async (ask) => {
+  const saving = useSaving('The change failed', datapointLabels, async (ask) => {
     const tagEdits = { ...Object.fromEntries((removed ?? []).map((tag) => [tag, null])), ...tags };
     const edits = {
       ...Object.fromEntries(fields.map((field) => [field, draft[field]])),

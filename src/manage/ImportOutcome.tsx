@@ -58,7 +58,7 @@ export function ImportOutcome({ account, upload, labels, onShow, onResume, onDis
       )}
       {failure && left && <Note>Left out of what was stored: {left}.</Note>}
       {firstSkipped && <Note>The first that was skipped: {firstSkipped}</Note>}
-      {plan.ignored.length > 0 && <Note>Not read: {plan.ignored.join(' · ')}</Note>}
+      {plan.ignored.length > 0 && <Note>Columns that were not read: {plan.ignored.join(' · ')}</Note>}
       {plan.overlaps && (
         <Alert severity="warning" title="The file goes back over its own times" bottomSpacing={0}>
           Where rows far apart have the same datapoint and time, the later replaced the earlier, and both are counted as

@@ -48,7 +48,7 @@ export function ImportPreview({
           ...[latitude, longitude].map((degrees) => String(Number(degrees.toFixed(6)))),
         ])}
       />
-      {unread.length > 0 && <Note>Will not be read: {unread.join(' · ')}</Note>}
+      {unread.length > 0 && <Note>Columns that will not be read: {unread.join(' · ')}</Note>}
       {undecided.length > 0 && <Note>Empty so far, and read if numbers follow: {undecided.join(' · ')}</Note>}
       {firstSkipped && (
         <Alert severity="warning" title="Some of the file will be skipped" bottomSpacing={0}>

@@ -50,7 +50,10 @@ export function ManageButtons({
   };
   const dialog = { source, mayDelete: may.delete, onChanged, onDismiss };
   const selectors = () => {
-    const { datapoints, zone, datapointType, tags } = source.applyTemplateVariables(query, data?.request?.scopedVars ?? {});
+    const { datapoints, zone, datapointType, tags } = source.applyTemplateVariables(
+      query,
+      data?.request?.scopedVars ?? {}
+    );
     return { datapoints, zone, datapointType, tags };
   };
   const show = ({ layer, datapoints, span }: Imported) => {

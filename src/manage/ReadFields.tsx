@@ -16,7 +16,7 @@ const formats = {
   ],
   features: [
     { value: 'csv', label: 'CSV' },
-    { value: 'json', label: 'GeoJSON or JSON' },
+    { value: 'json', label: 'GeoJSON' },
   ],
 };
 
@@ -55,7 +55,7 @@ function fieldsOf({ route, receipt, ...props }: Props) {
   });
   const known =
     receipt?.columns ?? [read.time, read.series, read.value, receipt?.ignored].flatMap((names) => names ?? []);
-  return { field, column: { options: known, custom: true } };
+  return { field, column: { options: known, custom: true, width: 24 } };
 }
 
 /** What the file's contents are stored as. */
@@ -112,12 +112,12 @@ export function ReadFields(props: Props) {
   return (
     <>
       <Fields>
-        <SelectField options={formats[route]} required width={19} {...field('format')} onChange={setFormat} />
+        <SelectField options={formats[route]} required width={16} {...field('format')} onChange={setFormat} />
         <SelectField options={charsets} width={18} {...field('charset', 'utf-8')} />
         {csv && (
           <>
-            <SelectField options={['comma', 'semicolon', 'tab', 'pipe']} width={15} {...field('delimiter')} />
-            <SelectField options={['point', 'comma']} width={13} {...field('decimal')} />
+            <SelectField options={['comma', 'semicolon', 'tab', 'pipe']} width={16} {...field('delimiter')} />
+            <SelectField options={['point', 'comma']} width={14} {...field('decimal')} />
             <TextField hint="0 if there is none." width={12} {...field('header')} />
           </>
         )}
@@ -147,13 +147,13 @@ export function ReadFields(props: Props) {
         </Fields>
       )}
       <Fields>
-        <SelectField hint="For times without an offset." options={timezones} custom width={24} {...field('timezone')} />
+        <SelectField hint="For times without an offset." options={timezones} custom width={22} {...field('timezone')} />
         {(csv || json) && (
           <>
             <SelectField options={dateOrders} width={16} {...field('dateOrder')} />
             <TextField
               hint="For a spelling that is not found by itself, such as yyyyMMdd:HHmm."
-              width={22}
+              width={20}
               {...field('timeFormat')}
             />
           </>

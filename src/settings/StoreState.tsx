@@ -17,6 +17,7 @@ const labels = {
   storeKeyspace: 'Store keyspace',
   allowWrites: 'Allow writes',
   deleteRole: 'Least role to delete',
+  queryTimeout: 'Query timeout',
   replication: 'Replicate to data center',
 };
 
