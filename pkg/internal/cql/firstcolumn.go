@@ -1,33 +1,35 @@
 package cql
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
 	"slices"
 
+	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/cassandra"
-	"zerorow/pkg/internal/fault"
-	"zerorow/pkg/internal/report"
 )
 
 // ByFirstColumn reads a statement whose first column names the series, as those
 // saved by the other plugin do. Where series of one number would lose some of the
 // result, it is a table for each name, which is what such a panel was built on.
-func (s *Select) ByFirstColumn(ctx context.Context, client *cassandra.Client, limits Limits) (Result, error) {
-	result, err := s.run(ctx, client, &namedSeries{grouping: s.grouping(limits, nil), lossless: true})
+func (s *Select) ByFirstColumn(ctx context.Context, client *cassandra.Client, maxRows int) (Result, error) {
+	attempt, giveBack := budget.Scope(ctx)
+	result, err := s.run(attempt, client, &namedSeries{grouping: grouping{ranged: s.ranged}, lossless: true})
 	if errors.Is(err, errNoSeries) {
-		return s.run(ctx, client, &namedTables{room: limits.room(), byName: map[string]*namedTable{}})
+		giveBack()
+		return s.run(ctx, client, &namedTables{room: maxRows, byName: map[string]Table{}})
 	}
 	return result, err
 }
 
 // SeriesByFirstColumn is ByFirstColumn for an alert rule. Each number column is a
 // series, labelled by its first row. A result without times is one table.
-func (s *Select) SeriesByFirstColumn(ctx context.Context, client *cassandra.Client, limits Limits) (Result, error) {
-	result, err := s.run(ctx, client, &namedSeries{grouping: s.grouping(limits, nil)})
+func (s *Select) SeriesByFirstColumn(ctx context.Context, client *cassandra.Client, maxRows int) (Result, error) {
+	result, err := s.run(ctx, client, &namedSeries{grouping: grouping{ranged: s.ranged}})
 	if errors.Is(err, errNoSeries) {
-		return s.Table(ctx, client, limits)
+		return s.Table(ctx, client, maxRows)
 	}
 	return result, err
 }
@@ -35,7 +37,7 @@ func (s *Select) SeriesByFirstColumn(ctx context.Context, client *cassandra.Clie
 var errNoSeries = errors.New("the result does not make series")
 
 type namedSeries struct {
-	*grouping
+	grouping
 	lossless bool
 	// With lossless, every set of labels seen. If there are more than series, a label changes within one.
 	labelSets map[string]bool
@@ -50,8 +52,8 @@ func (n *namedSeries) start(row *cassandra.Row) error {
 	return nil
 }
 
-func (n *namedSeries) add() error {
-	if err := n.grouping.add(); err != nil || !n.lossless || len(n.labels) == 1 {
+func (n *namedSeries) add(ctx context.Context) error {
+	if err := n.grouping.add(ctx); err != nil || !n.lossless || len(n.labels) == 1 {
 		return err
 	}
 	n.labelSets[string(appendKey(nil, n.row, n.labels))] = true
@@ -61,19 +63,12 @@ func (n *namedSeries) add() error {
 	return nil
 }
 
-// maxTables is lower than maxLabelSets, since each costs a frame with all its fields.
-const maxTables = 10_000
-
 type namedTables struct {
-	room
+	room    int // in rows
 	row     *cassandra.Row
 	columns []int
-	byName  map[string]*namedTable
-}
-
-type namedTable struct {
-	Table
-	fields fields
+	byName  map[string]Table
+	memory  budget.Growth
 }
 
 func (n *namedTables) start(row *cassandra.Row) error {
@@ -84,28 +79,26 @@ func (n *namedTables) start(row *cassandra.Row) error {
 	return nil
 }
 
-func (n *namedTables) add() error {
+func (n *namedTables) add(ctx context.Context) error {
+	if n.room--; n.room < 0 {
+		return errFull
+	}
 	name := n.row.Types[0].Text(n.row.Value(0))
-	t := n.byName[name]
-	if t == nil {
-		if len(n.byName) == maxTables {
-			return fault.Invalid.Errorf("column %s has more than %d values, each of which would be a table: use a cql query with format table", n.row.Names[0], maxTables)
+	t, known := n.byName[name]
+	if !known {
+		t = Table{cassandra.NewRows(n.row.Names, n.row.Types), name, textsOf(n.row, n.columns)}
+		size := seriesSize
+		for _, text := range t.First {
+			size += 2*labelSize + len(text)
 		}
-		t = &namedTable{Table{Name: name, First: textsOf(n.row, n.columns)}, newFields(n.row)}
+		if err := n.memory.Add(ctx, size); err != nil {
+			return err
+		}
+		n.byName[name] = t
 	}
-	if err := t.fields.add(n.row, &n.room); err != nil {
-		return err
-	}
-	n.byName[name] = t
-	return nil
+	return t.Add(ctx, n.row.Value)
 }
 
-func (n *namedTables) finish(trace *report.Collector) Result {
-	var result Result
-	for _, name := range slices.Sorted(maps.Keys(n.byName)) {
-		t := n.byName[name]
-		t.Fields = t.fields.finish(trace)
-		result.Tables = append(result.Tables, t.Table)
-	}
-	return result
+func (n *namedTables) finish(context.Context) (Result, error) {
+	return Result{Tables: slices.SortedFunc(maps.Values(n.byName), func(a, b Table) int { return cmp.Compare(a.Name, b.Name) })}, nil
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/gocql/gocql"
-	"github.com/grafana/grafana-plugin-sdk-go/data"
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
@@ -17,25 +16,20 @@ import (
 	"zerorow/pkg/internal/series"
 )
 
-// Limits say where a read stops.
-type Limits struct {
-	Rows   int // of a table
-	Values int // of all series together
-}
-
 // Table is a result's rows, or those with one value in the first column.
 type Table struct {
-	Fields []*data.Field
+	*cassandra.Rows
 	// Name is that value, and First is the first row with it.
 	Name  string
 	First series.Labels
 }
 
-// Result is tables or series.
+// Result is tables or series. Its memory stays reserved with the context that read it.
 type Result struct {
 	Tables []Table
-	Series series.Source
-	// Cut is set if a limit stopped the read before the last row.
+	// Series holds every row that the statement returned, those outside the time range too.
+	Series *series.Memory
+	// Cut is set if there were more rows than the tables may have.
 	Cut bool
 }
 
@@ -44,16 +38,15 @@ type collector interface {
 	// start is called once, before any row, with the Row that each will be scanned into.
 	start(row *cassandra.Row) error
 	// add takes the row last scanned. It returns errFull to end the read.
-	add() error
-	finish(trace *report.Collector) Result
+	add(ctx context.Context) error
+	finish(ctx context.Context) (Result, error)
 }
 
 var errFull = errors.New("the result is full")
 
 func (s *Select) run(ctx context.Context, client *cassandra.Client, c collector) (Result, error) {
-	trace := report.From(ctx)
 	for _, note := range s.notes {
-		trace.Note(note)
+		report.From(ctx).Note(note)
 	}
 	// Virtual tables are not in the schema, and of a missing one the statement will speak.
 	table, err := client.Describe(ctx, s.scope, s.keyspace, s.table)
@@ -65,9 +58,10 @@ func (s *Select) run(ctx context.Context, client *cassandra.Client, c collector)
 	if err = r.read(ctx, s.statement); err != nil && !errors.Is(err, errFull) {
 		return Result{}, s.explain(err)
 	}
-	result := c.finish(trace)
-	result.Cut = err != nil
-	return result, nil
+	cut := err != nil
+	result, err := c.finish(ctx)
+	result.Cut = cut
+	return result, err
 }
 
 // A reading is one run of a Select.
@@ -102,7 +96,7 @@ func (r *reading) read(ctx context.Context, s cassandra.Statement) error {
 			return r.read(ctx, longest.with(longest.items[half:]))
 		}
 		if err == nil {
-			err = r.take(page)
+			err = r.take(ctx, page)
 		}
 		if err != nil {
 			return err
@@ -111,7 +105,7 @@ func (r *reading) read(ctx context.Context, s cassandra.Statement) error {
 	return nil
 }
 
-func (r *reading) take(page *cassandra.Page) error {
+func (r *reading) take(ctx context.Context, page *cassandra.Page) error {
 	if r.row == nil {
 		r.columns, r.row = page.Columns(), cassandra.NewRow(page.Columns())
 		if err := r.into.start(r.row); err != nil {
@@ -121,7 +115,7 @@ func (r *reading) take(page *cassandra.Page) error {
 		return fault.Unavailable.Errorf("the table was altered while it was being read: run the query again")
 	}
 	for page.Scan(r.row.Into...) {
-		if err := r.into.add(); err != nil {
+		if err := r.into.add(ctx); err != nil {
 			return err
 		}
 	}

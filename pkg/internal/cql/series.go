@@ -1,29 +1,23 @@
 package cql
 
 import (
-	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
-	"iter"
 	"maps"
-	"slices"
 	"strings"
 
+	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/cassandra"
-	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
 
-const maxLabelSets = 100_000
+// About how many bytes each of these takes, beside the labels' text.
+const seriesSize, labelSize, pointSize = 384, 64, 20
 
 // A grouping sorts a result into series. Rows come in any order, so it holds them all.
-//
-// The statement alone decides which rows there are: Read gives those outside
-// its range too, and Last finds only what the statement has returned.
 type grouping struct {
-	room   int
 	named  []string
 	ranged []string
 
@@ -34,6 +28,7 @@ type grouping struct {
 	groups   []*group
 	key      []byte
 	timeless int
+	memory   budget.Growth
 }
 
 // A group is the rows of one set of labels.
@@ -43,12 +38,8 @@ type group struct {
 }
 
 // Series reads the result as series. The columns named in labels are labels even if they are numbers.
-func (s *Select) Series(ctx context.Context, client *cassandra.Client, limits Limits, labels []string) (Result, error) {
-	return s.run(ctx, client, s.grouping(limits, labels))
-}
-
-func (s *Select) grouping(limits Limits, labels []string) *grouping {
-	return &grouping{room: limits.Values, named: labels, ranged: s.ranged}
+func (s *Select) Series(ctx context.Context, client *cassandra.Client, labels []string) (Result, error) {
+	return s.run(ctx, client, &grouping{named: labels, ranged: s.ranged})
 }
 
 func (s *grouping) start(row *cassandra.Row) (err error) {
@@ -57,16 +48,16 @@ func (s *grouping) start(row *cassandra.Row) (err error) {
 	return err
 }
 
-func (s *grouping) add() error {
+func (s *grouping) add(ctx context.Context) error {
 	at, ok, err := s.timeOf(s.row)
 	if !ok {
 		s.timeless++
 		return err
 	}
-	if s.room -= len(s.values); s.room < 0 {
-		return errFull
+	if err := s.memory.Add(ctx, pointSize*len(s.values)); err != nil {
+		return err
 	}
-	g, err := s.groupOfRow()
+	g, err := s.groupOfRow(ctx)
 	if err != nil {
 		return err
 	}
@@ -78,16 +69,15 @@ func (s *grouping) add() error {
 
 // groupOfRow goes by the labels' bytes, which saves spelling them for every row.
 // Null is then the same as empty text, as it is in a label.
-func (s *grouping) groupOfRow() (*group, error) {
+func (s *grouping) groupOfRow(ctx context.Context) (*group, error) {
 	s.key = appendKey(s.key[:0], s.row, s.identity)
 	if g := s.byKey[string(s.key)]; g != nil {
 		return g, nil
 	}
-	g := &group{textsOf(s.row, s.labels), make([][]series.Point, len(s.values))}
-	if len(s.groups) == maxLabelSets {
-		return nil, fault.Invalid.Errorf("the labels %s have more than %d combinations: leave out the columns that differ from row to row",
-			strings.Join(slices.Sorted(maps.Keys(g.labels)), ", "), maxLabelSets)
+	if err := s.memory.Add(ctx, (1+len(s.values))*(seriesSize+labelSize*len(s.labels))+3*len(s.key)); err != nil {
+		return nil, err
 	}
+	g := &group{textsOf(s.row, s.labels), make([][]series.Point, len(s.values))}
 	s.byKey[string(s.key)], s.groups = g, append(s.groups, g)
 	return g, nil
 }
@@ -109,12 +99,8 @@ func textsOf(row *cassandra.Row, columns []int) series.Labels {
 	return texts
 }
 
-func (s *grouping) finish(trace *report.Collector) Result {
-	for _, g := range s.groups {
-		for _, points := range g.points {
-			slices.SortStableFunc(points, byTime)
-		}
-	}
+func (s *grouping) finish(ctx context.Context) (Result, error) {
+	trace := report.From(ctx)
 	if len(s.otherTimes) > 0 {
 		trace.Warn(fmt.Sprintf("The time is column %s, though it could be %s. Select the right one AS time, or leave the others out.",
 			s.row.Names[s.time], strings.Join(s.otherTimes, " or ")))
@@ -122,72 +108,13 @@ func (s *grouping) finish(trace *report.Collector) Result {
 	if s.timeless > 0 {
 		trace.Warn(fmt.Sprintf("Rows left out because %s is null or outside the years 1678 to 2261: %d.", s.row.Names[s.time], s.timeless))
 	}
-	return Result{Series: s}
-}
-
-func byTime(a, b series.Point) int { return cmp.Compare(a.Time, b.Time) }
-
-func (s *grouping) labelsOf(g *group, value int) series.Labels {
-	labels := maps.Clone(g.labels)
-	labels[fieldLabel] = s.row.Names[s.values[value]]
-	return labels
-}
-
-// Read implements series.Source.
-func (s *grouping) Read(_ context.Context, _ series.Range, open func(series.Labels) (series.Reader, error)) error {
-	const batchSize = 4096
-	var batch series.Batch
+	all := &series.Memory{}
 	for _, g := range s.groups {
 		for i, points := range g.points {
-			sink, err := open(s.labelsOf(g, i))
-			if err != nil {
-				return err
-			}
-			for some := range slices.Chunk(points, batchSize) {
-				batch = batch.Slice(0, 0)
-				for _, p := range some {
-					batch.Append(p.Time, p.Value)
-				}
-				if err := sink.Add(batch); err != nil {
-					return err
-				}
-			}
+			labels := maps.Clone(g.labels)
+			labels[fieldLabel] = s.row.Names[s.values[i]]
+			all.Add(labels, points)
 		}
 	}
-	return nil
-}
-
-// Last implements series.Source.
-func (s *grouping) Last(_ context.Context, r series.Range) ([]series.Latest, error) {
-	return s.find(r, slices.Backward), nil
-}
-
-// First implements series.Source.
-func (s *grouping) First(_ context.Context, r series.Range) ([]series.Latest, error) {
-	return s.find(r, slices.All), nil
-}
-
-// Known implements series.Source. A statement names no series but by its rows.
-func (s *grouping) Known(context.Context) ([]series.Labels, error) { return nil, nil }
-
-// find returns, for each series, the first reading of r in this order that is not null.
-func (s *grouping) find(r series.Range, order func([]series.Point) iter.Seq2[int, series.Point]) []series.Latest {
-	var found []series.Latest
-	for _, g := range s.groups {
-		for i, points := range g.points {
-			for _, p := range order(within(points, r)) {
-				if !series.IsNull(p.Value) {
-					found = append(found, series.Latest{Labels: s.labelsOf(g, i), Point: p})
-					break
-				}
-			}
-		}
-	}
-	return found
-}
-
-func within(points []series.Point, r series.Range) []series.Point {
-	from, _ := slices.BinarySearchFunc(points, series.Point{Time: r.From}, byTime)
-	to, _ := slices.BinarySearchFunc(points, series.Point{Time: r.To}, byTime)
-	return points[from:max(from, to)]
+	return Result{Series: all}, nil
 }

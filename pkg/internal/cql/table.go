@@ -6,92 +6,41 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/grafana/grafana-plugin-sdk-go/data"
-
+	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/cassandra"
-	"zerorow/pkg/internal/report"
 )
 
-const (
-	// MaxTableBytes bounds a table whose rows are too wide for maxRows to do so.
-	MaxTableBytes = 256 << 20
-	cellOverhead  = 32 // about what a nullable cell takes beside its bytes
-)
-
-// room is what is left of a table's limits.
-type room struct{ rows, bytes int }
-
-func (l Limits) room() room { return room{l.Rows, MaxTableBytes} }
-
-// take makes room for a row, or returns errFull.
-func (r *room) take(row *cassandra.Row) error {
-	r.rows--
-	for i := range row.Names {
-		r.bytes -= len(row.Value(i)) + cellOverhead
-	}
-	if r.rows < 0 || r.bytes < 0 {
-		return errFull
-	}
-	return nil
-}
-
-// Table reads the result as it is.
-func (s *Select) Table(ctx context.Context, client *cassandra.Client, limits Limits) (Result, error) {
-	return s.run(ctx, client, &table{room: limits.room()})
+// Table reads the result as it is, up to maxRows.
+func (s *Select) Table(ctx context.Context, client *cassandra.Client, maxRows int) (Result, error) {
+	return s.run(ctx, client, &table{maxRows: maxRows})
 }
 
 type table struct {
-	room
-	row    *cassandra.Row
-	fields fields
+	maxRows int
+	row     *cassandra.Row
+	rows    *cassandra.Rows
 }
 
 func (t *table) start(row *cassandra.Row) error {
-	t.row, t.fields = row, newFields(row)
+	t.row, t.rows = row, cassandra.NewRows(row.Names, row.Types)
 	return nil
 }
 
-func (t *table) add() error { return t.fields.add(t.row, &t.room) }
-
-func (t *table) finish(trace *report.Collector) Result {
-	return Result{Tables: []Table{{Fields: t.fields.finish(trace)}}}
+func (t *table) add(ctx context.Context) error {
+	if t.rows.Len() == t.maxRows {
+		return errFull
+	}
+	return t.rows.Add(ctx, t.row.Value)
 }
 
-// fields are the columns of a table that is being read.
-type fields []*cassandra.Field
-
-func newFields(row *cassandra.Row) fields {
-	all := make(fields, len(row.Names))
-	for i, name := range row.Names {
-		all[i] = cassandra.NewField(name, row.Types[i])
-	}
-	return all
-}
-
-func (all fields) add(row *cassandra.Row, room *room) error {
-	if err := room.take(row); err != nil {
-		return err
-	}
-	for i, field := range all {
-		field.Add(row.Value(i))
-	}
-	return nil
-}
-
-func (all fields) finish(trace *report.Collector) []*data.Field {
-	finished := make([]*data.Field, len(all))
-	for i, field := range all {
-		if finished[i] = field.Field; field.Caveat != "" {
-			trace.Warn(field.Caveat)
-		}
-	}
-	return finished
+func (t *table) finish(context.Context) (Result, error) {
+	return Result{Tables: []Table{{Rows: t.rows}}}, nil
 }
 
 // List reads a variable's choices: the first column as value and the second,
 // or the first again, as text. They are sorted, and each value comes once.
-func (s *Select) List(ctx context.Context, client *cassandra.Client, limits Limits) (Result, error) {
-	return s.run(ctx, client, &list{room: limits.room(), choices: map[string]choice{}})
+func (s *Select) List(ctx context.Context, client *cassandra.Client, maxRows int) (Result, error) {
+	return s.run(ctx, client, &list{maxRows: maxRows, choices: map[string]choice{}})
 }
 
 type choice struct {
@@ -104,9 +53,10 @@ func compareChoices(a, b choice) int {
 }
 
 type list struct {
-	room
+	maxRows int
 	row     *cassandra.Row
 	choices map[string]choice
+	memory  budget.Growth
 }
 
 func (l *list) start(row *cassandra.Row) error {
@@ -114,27 +64,33 @@ func (l *list) start(row *cassandra.Row) error {
 	return nil
 }
 
-func (l *list) add() error {
+func (l *list) add(ctx context.Context) error {
 	row := l.row
 	value := row.Types[0].Text(row.Value(0))
 	if _, seen := l.choices[value]; seen || row.Types[0].IsNull(row.Value(0)) {
 		return nil
 	}
-	if err := l.take(row); err != nil {
-		return err
+	if len(l.choices) == l.maxRows {
+		return errFull
 	}
 	shown := 0
 	if len(row.Names) > 1 && !row.Types[1].IsNull(row.Value(1)) {
 		shown = 1
 	}
-	l.choices[value] = choice{value, row.Types[shown].Text(row.Value(shown)), row.Types[shown].Number(row.Value(shown))}
-	return nil
+	c := choice{value, row.Types[shown].Text(row.Value(shown)), row.Types[shown].Number(row.Value(shown))}
+	l.choices[value] = c
+	const choiceSize = 160 // in the map, and again while they are sorted
+	return l.memory.Add(ctx, choiceSize+len(c.value)+len(c.text))
 }
 
-func (l *list) finish(*report.Collector) Result {
-	var values, texts []string
+func (l *list) finish(ctx context.Context) (Result, error) {
+	text := cassandra.ParseType("text")
+	rows := cassandra.NewRows([]string{"value", "text"}, []*cassandra.Type{text, text})
 	for _, c := range slices.SortedFunc(maps.Values(l.choices), compareChoices) {
-		values, texts = append(values, c.value), append(texts, c.text)
+		cells := []cassandra.Raw{cassandra.Raw(c.value), cassandra.Raw(c.text)}
+		if err := rows.Add(ctx, func(i int) cassandra.Raw { return cells[i] }); err != nil {
+			return Result{}, err
+		}
 	}
-	return Result{Tables: []Table{{Fields: []*data.Field{data.NewField("value", nil, values), data.NewField("text", nil, texts)}}}}
+	return Result{Tables: []Table{{Rows: rows}}}, nil
 }

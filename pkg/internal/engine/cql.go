@@ -7,14 +7,11 @@ import (
 
 	"zerorow/pkg/internal/cql"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/frames"
 	"zerorow/pkg/internal/legacy"
 	"zerorow/pkg/internal/loose"
 	"zerorow/pkg/internal/series"
 )
-
-// maxSorted is how many values a statement may return to be thinned or aggregated.
-// They come in any order, so all are held. A higher maxRows raises it.
-const maxSorted = 5_000_000
 
 type cqlModel struct {
 	CQL       string                   `json:"cql"`
@@ -29,24 +26,20 @@ func (r *run) cql(ctx context.Context) (data.Frames, error) {
 	if err := r.decode(&model, &s); err != nil {
 		return nil, err
 	}
-	limits := cql.Limits{Rows: r.MaxRows, Values: r.MaxRows}
-	if len(s.Aggregate) > 0 || bool(s.Thin) && !r.Alert {
-		limits.Values = max(r.MaxRows, maxSorted)
-	}
-	result, err := r.runCQL(ctx, &model, &s, limits)
+	result, err := r.runCQL(ctx, &model, &s)
 	if err == nil && result.Cut {
-		err = r.reportCut(result, &s, limits)
+		err = r.tooManyRows("narrow the statement or shorten the range")
 	}
 	switch {
 	case err != nil:
 		return nil, err
 	case result.Series != nil:
-		return r.draw(ctx, &s, subject{Source: result.Series})
+		return r.draw(ctx, &s, subject{Source: everyRow{result.Series}})
 	}
-	return r.cqlTables(result.Tables, string(s.Alias))
+	return r.cqlTables(ctx, result.Tables, string(s.Alias))
 }
 
-func (r *run) runCQL(ctx context.Context, model *cqlModel, s *shape, limits cql.Limits) (cql.Result, error) {
+func (r *run) runCQL(ctx context.Context, model *cqlModel, s *shape) (cql.Result, error) {
 	format, err := oneOf("format", model.Format, "table", "series", "list")
 	if err != nil {
 		return cql.Result{}, err
@@ -63,15 +56,15 @@ func (r *run) runCQL(ctx context.Context, model *cqlModel, s *shape, limits cql.
 	case err != nil:
 		return cql.Result{}, err
 	case byFirstColumn && r.Alert:
-		return statement.SeriesByFirstColumn(ctx, r.Client, limits)
+		return statement.SeriesByFirstColumn(ctx, r.Client, r.MaxRows)
 	case byFirstColumn:
-		return statement.ByFirstColumn(ctx, r.Client, limits)
+		return statement.ByFirstColumn(ctx, r.Client, r.MaxRows)
 	case format == "series":
-		return statement.Series(ctx, r.Client, limits, model.Labels)
+		return statement.Series(ctx, r.Client, model.Labels)
 	case format == "list":
-		return statement.List(ctx, r.Client, limits)
+		return statement.List(ctx, r.Client, r.MaxRows)
 	}
-	return statement.Table(ctx, r.Client, limits)
+	return statement.Table(ctx, r.Client, r.MaxRows)
 }
 
 // macroRange is the time that the macros stand for: the panel's, or more if the outer windows are to be whole.
@@ -83,42 +76,35 @@ func (r *run) macroRange(s *shape) (series.Range, error) {
 	return plan.Grid.Range, err
 }
 
-// reportCut names the limit that ended a read early.
-func (r *run) reportCut(result cql.Result, s *shape, limits cql.Limits) error {
-	const remedy = "narrow the statement or shorten the range"
-	rows := 0
-	for _, table := range result.Tables {
-		rows += table.Fields[0].Len()
-	}
-	switch {
-	case len(s.Aggregate) > 0:
-		return fault.Invalid.Errorf("the statement returns more than %d values, too many to sort for an aggregate: %s, or map the table in a series query", limits.Values, remedy)
-	case result.Series == nil && rows < r.MaxRows:
-		return r.overflow(cql.MaxTableBytes>>20, "MiB", "the limit of a table", "select fewer columns or rows")
-	case result.Series != nil && limits.Values > r.MaxRows:
-		return r.overflow(limits.Values, "values", "the most that can be thinned", remedy)
-	}
-	return r.tooManyRows(remedy)
+// everyRow reads what the statement returned, whatever the range.
+type everyRow struct{ *series.Memory }
+
+func (e everyRow) Read(ctx context.Context, _ series.Range, open func(series.Labels) (series.Reader, error)) error {
+	return e.Memory.Read(ctx, series.Always, open)
 }
 
-func (r *run) cqlTables(tables []cql.Table, alias string) (data.Frames, error) {
+func (r *run) cqlTables(ctx context.Context, tables []cql.Table, alias string) (data.Frames, error) {
 	// An alert rule would look for numbers among the columns of an empty table.
-	if len(tables) == 0 || r.Alert && tables[0].Fields[0].Len() == 0 {
+	if len(tables) == 0 || r.Alert && tables[0].Len() == 0 {
 		return seriesFrames(nil, ""), nil
 	}
-	var frames data.Frames
+	var all data.Frames
 	for i, table := range tables {
 		if i == r.MaxSeries {
-			return frames, r.tooManySeries()
+			return all, r.tooManySeries()
 		}
 		legend := line{labels: table.First}.legend(alias)
-		for _, field := range table.Fields {
+		fields, err := frames.Fields(ctx, table.Rows)
+		if err != nil {
+			return nil, err
+		}
+		for _, field := range fields {
 			if table.First != nil && legend != "" && field.Type().Numeric() {
 				field.SetConfig(&data.FieldConfig{DisplayNameFromDS: legend})
 			}
 		}
-		frames = append(frames, tableFrames(table.Fields...)...)
-		frames[i].Name = table.Name
+		all = append(all, tableFrames(fields...)...)
+		all[i].Name = table.Name
 	}
-	return frames, nil
+	return all, nil
 }

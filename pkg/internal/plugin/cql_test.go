@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"net/http"
@@ -10,6 +11,10 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 
 	"zerorow/internal/localcassandra"
+	"zerorow/pkg/internal/budget"
+	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/cql"
+	"zerorow/pkg/internal/fault"
 )
 
 // plant is a user's own keyspace, and a read-only data source that has it as its default.
@@ -103,7 +108,7 @@ func TestCQL(t *testing.T) {
 	p.run("keyspaces out of scope are not read", testCQLScope)
 	p.run("the server's warnings and refusals", testCQLServerMessages)
 	p.run("limits", testCQLLimits)
-	p.run("an aggregate is never of a part", testCQLTooManyToSort)
+	p.run("a result that outgrows the memory is refused", testCQLMemory)
 	p.run("an altered table gives right values", testCQLAlteredTable)
 }
 
@@ -244,20 +249,33 @@ func testCQLLimits(t *testing.T, p plant) {
 	small.refuses(rows, series, "maxRows")
 }
 
-// testCQLTooManyToSort makes five million values of few rows, by selecting a column many times.
-func testCQLTooManyToSort(t *testing.T, p plant) {
+// testCQLMemory makes many values of few rows, by selecting a column many times.
+func testCQLMemory(t *testing.T, p plant) {
 	p.exec("CREATE TABLE KS.long (k int, ts timestamp, v double, PRIMARY KEY (k, ts))")
 	var batch, columns strings.Builder
-	for i := range 5001 {
-		fmt.Fprintf(&batch, "INSERT INTO KS.long (k, ts) VALUES (0, %d) ", i)
-	}
-	p.exec("BEGIN UNLOGGED BATCH " + batch.String() + "APPLY BATCH")
-	for i := range 1000 {
+	for i := range 300 {
+		fmt.Fprintf(&batch, "INSERT INTO KS.long (k, ts, v) VALUES (0, %d, 1) ", i)
 		fmt.Fprintf(&columns, ", v AS v%d", i)
 	}
-	statement := "SELECT ts" + columns.String() + " FROM long WHERE k = 0"
-	p.refuses(statement, object{"format": "series", "aggregate": "mean"}, "more than 5000000 values", "map the table")
-	wantPhrases(t, notices(p.cql(statement, object{"format": "series", "thin": true})), "Only a part", "5000000 values")
+	p.exec("BEGIN UNLOGGED BATCH " + batch.String() + "APPLY BATCH")
+	statement, err := cql.Prepare("SELECT k, ts"+columns.String()+" FROM long WHERE k = 0", cql.Input{}, p.source.settings.scope)
+	if err != nil {
+		t.Fatal(err)
+	}
+	client := cassandra.NewClient(p.source.settings.connection)
+	defer client.Close()
+	for name, read := range map[string]func(context.Context) (cql.Result, error){
+		"table":  func(ctx context.Context) (cql.Result, error) { return statement.Table(ctx, client, 1e6) },
+		"series": func(ctx context.Context) (cql.Result, error) { return statement.Series(ctx, client, nil) },
+		"named":  func(ctx context.Context) (cql.Result, error) { return statement.ByFirstColumn(ctx, client, 1e6) },
+	} {
+		for size, fits := range map[int]bool{512 << 10: false, 4 << 20: true} {
+			ctx, _ := budget.New(size, 0, 0).Open(t.Context())
+			if _, err := read(ctx); (err == nil) != fits || !fits && fault.KindOf(err) != fault.Invalid {
+				t.Errorf("%s in %d bytes: got %v", name, size, err)
+			}
+		}
+	}
 }
 
 func testCQLAlteredTable(t *testing.T, p plant) {

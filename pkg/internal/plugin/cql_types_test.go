@@ -9,7 +9,6 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 
 	"zerorow/internal/localcassandra"
-	"zerorow/pkg/internal/cassandra"
 )
 
 // A sampleValue is a value in CQL, and the cell that it should become.
@@ -22,7 +21,7 @@ type sampleValue struct {
 func sampleValues(t *testing.T) []sampleValue {
 	const (
 		whole, number = data.FieldTypeNullableInt64, data.FieldTypeNullableFloat64
-		text, json    = data.FieldTypeNullableString, cassandra.JSONField
+		text, json    = data.FieldTypeNullableString, jsonField
 		id            = "50554d6e-29bb-11e5-b345-feff819cdc9f"
 	)
 	samples := []sampleValue{
@@ -101,7 +100,7 @@ func TestCQLTypes(t *testing.T) {
 				p.refuses(statement, choice, "whole tuple", "($x, $y)")
 				elements := withVariables(object{"x": 1, "y": "123456789012345678901234567890"})
 				want(t, p.cql(strings.Replace(statement, "$v", "($x, null, ($y, true))", 1), elements), names[i], "1")
-			case s.field != cassandra.JSONField, strings.HasPrefix(s.cqlType, "frozen"), strings.HasPrefix(s.cqlType, "vector"):
+			case s.field != jsonField, strings.HasPrefix(s.cqlType, "frozen"), strings.HasPrefix(s.cqlType, "vector"):
 				want(t, p.cql(statement, choice), names[i], "1")
 			default: // Cassandra compares only what is frozen as a whole
 				p.refuses(statement, choice, "refused by Cassandra")
@@ -131,3 +130,5 @@ func TestCQLTypes(t *testing.T) {
 		wantPhrases(t, notices(frames), "outside the years 1678 to 2261: 1")
 	})
 }
+
+const jsonField = data.FieldTypeNullableJSON //nolint:staticcheck // The plain JSON type cannot mark a cell as null.
