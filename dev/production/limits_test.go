@@ -6,8 +6,10 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -68,7 +70,7 @@ func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
 			return err
 		}
 	}
-	const json, deep = "application/json", 100_000
+	const asJSON, deep = "application/json", 100_000
 	for name, c := range map[string]struct {
 		status  int
 		request func(context.Context) error
@@ -80,12 +82,12 @@ func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
 			_, err := caller.SendWith(ctx, "POST", "readings?datapoint=a", gzippedCSV, body)
 			return err
 		}},
-		"a long name":         {400, send("POST", "readings", json, `{"value": 1, "datapoint": "`+strings.Repeat("n", 1025)+`"}`)},
+		"a long name":         {400, send("POST", "readings", asJSON, `{"value": 1, "datapoint": "`+strings.Repeat("n", 1025)+`"}`)},
 		"millions of columns": {413, send("POST", "readings", "text/csv", "time"+strings.Repeat(",v", 1<<20)+"\n2024-01-01"+strings.Repeat(",1", 1<<20))},
-		"nested readings":     {400, send("POST", "readings", json, nested("[", "", "]", deep))},
-		"a nested formula":    {400, send("PUT", "datapoints", json, `{"name": "f", "inputs": {"a": "temp"}, "formula": "`+nested("(", "a", ")", deep)+`"}`)},
-		"a nested label":      {400, send("PUT", "datapoints", json, `{"name": "v", "visibility": "`+nested("(", "a", ")", deep)+`"}`)},
-		"nested GeoJSON": {400, send("POST", "features?layer=vans", json,
+		"nested readings":     {400, send("POST", "readings", asJSON, nested("[", "", "]", deep))},
+		"a nested formula":    {400, send("PUT", "datapoints", asJSON, `{"name": "f", "inputs": {"a": "temp"}, "formula": "`+nested("(", "a", ")", deep)+`"}`)},
+		"a nested label":      {400, send("PUT", "datapoints", asJSON, `{"name": "v", "visibility": "`+nested("(", "a", ")", deep)+`"}`)},
+		"nested GeoJSON": {400, send("POST", "features?layer=vans", asJSON,
 			nested(`{"type": "GeometryCollection", "geometries": [`, `{"type": "Point", "coordinates": [1, 1]}`, "]}", 4000))},
 		"nested WKT":            {400, send("POST", "features?layer=vans", "text/csv", "id,wkt\n1,"+nested("GEOMETRYCOLLECTION(", "POINT(1 1)", ")", deep))},
 		"a nested filter":       {400, query(`{"queryType": "features", "layer": "vans", "filter": "` + nested("(", "a = 1", ")", deep) + `"}`)},
@@ -162,6 +164,64 @@ func TestManyLargeWritesWaitOrAreTurnedAway(t *testing.T) {
 			must(t, err)
 			t.Logf("%d of 24 were served, in at most %d MiB", served.Load(), peak>>20)
 			must(t, mainJob(t.Context(), caller))
+		})
+	}
+}
+
+func TestLargeQueriesWaitOrAreTurnedAway(t *testing.T) {
+	caller := capped(t, 1500)
+	_, err := caller.Send(t.Context(), "POST", "readings?format=influx&precision=s", "", []byte(numbered("m,n=%d value=1 1704067200\n", 16)))
+	must(t, err)
+	minutes := func(datapoints, aggregates string) string {
+		return `{"datapoints": "` + datapoints + `", "window": "1m", "fill": 0, "aggregate": [` + aggregates + `"mean"]}`
+	}
+	query := func(models ...string) func() error {
+		return func() error {
+			var queries []json.RawMessage
+			for i, model := range models {
+				queries = append(queries, fmt.Appendf(nil, `{"refId": "%d", %s`, i, model[1:]))
+			}
+			response, err := caller.QueryData(t.Context(), year.From, year.To, queries...)
+			if err != nil {
+				return err
+			}
+			for _, answer := range response.Responses {
+				if answer.Error != nil {
+					return &host.RefusalError{Status: int(answer.Status), Message: answer.Error.Error()}
+				}
+			}
+			return nil
+		}
+	}
+	objects := gzipped(t, []byte("["+filled("{},")+"{}]"))
+	for name, c := range map[string]struct {
+		atOnce  int
+		request func() error
+	}{
+		"40 aggregates":          {4, query(minutes("m*", numbered(`"p%d",`, 39)))},
+		"1,000 percentiles":      {4, query(minutes("m*", numbered(`"p1.%d",`, 1000)))},
+		"40 queries in one":      {2, query(slices.Repeat([]string{minutes("m*", "")}, 40)...)},
+		"30 panels of a million": {30, query(minutes("m*", ""))},
+		"63 MiB of datapoints": {4, func() error {
+			_, err := caller.SendWith(t.Context(), "PUT", "datapoints", http.Header{"Content-Encoding": {"gzip"}}, objects)
+			return err
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var group sync.WaitGroup
+			for range c.atOnce {
+				group.Go(func() {
+					if err := c.request(); err != nil && !slices.Contains([]int{400, 413, 429}, statusOf(err)) {
+						t.Errorf("got %.200v, want an answer or a refusal", err)
+					}
+				})
+			}
+			must(t, readBack(t.Context(), caller)) // small panels pass meanwhile
+			group.Wait()
+			must(t, query(minutes("m*", ""))()) // and all memory has come back
+			peak, err := caller.Plugin.PeakMemory()
+			must(t, err)
+			t.Logf("at most %d MiB so far", peak>>20)
 		})
 	}
 }

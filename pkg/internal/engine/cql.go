@@ -2,108 +2,74 @@ package engine
 
 import (
 	"context"
+	"time"
 
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 
 	"zerorow/pkg/internal/cql"
-	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/eval"
 	"zerorow/pkg/internal/frames"
-	"zerorow/pkg/internal/legacy"
-	"zerorow/pkg/internal/loose"
-	"zerorow/pkg/internal/series"
+	"zerorow/pkg/internal/query"
 )
 
-type cqlModel struct {
-	CQL       string                   `json:"cql"`
-	Format    string                   `json:"format"`
-	Labels    loose.Strings            `json:"labels"`
-	Variables map[string]loose.Strings `json:"variables"`
-}
-
 func (r *run) cql(ctx context.Context) (data.Frames, error) {
-	var model cqlModel
-	var s shape
-	if err := r.decode(&model, &s); err != nil {
-		return nil, err
-	}
-	result, err := r.runCQL(ctx, &model, &s)
+	result, err := r.runCQL(ctx)
 	if err == nil && result.Cut {
-		err = r.tooManyRows("narrow the statement or shorten the range")
+		err = eval.TooManyRows(ctx, r.q.Panel, "narrow the statement or shorten the range")
 	}
 	switch {
 	case err != nil:
 		return nil, err
 	case result.Series != nil:
-		return r.draw(ctx, &s, subject{Source: everyRow{result.Series}})
+		return r.series(ctx, &eval.Input{Source: result.Series, Chosen: true})
 	}
-	return r.cqlTables(ctx, result.Tables, string(s.Alias))
+	return r.cqlTables(ctx, result.Tables)
 }
 
-func (r *run) runCQL(ctx context.Context, model *cqlModel, s *shape) (cql.Result, error) {
-	format, err := oneOf("format", model.Format, "table", "series", "list")
-	if err != nil {
-		return cql.Result{}, err
+func (r *run) runCQL(ctx context.Context) (_ cql.Result, err error) {
+	q, span := r.q.CQL, r.q.Closed()
+	if r.q.Series != nil {
+		if span, err = eval.Span(r.q); err != nil {
+			return cql.Result{}, err
+		}
 	}
-	if len(s.Aggregate) > 0 && format != "series" {
-		return cql.Result{}, fault.Invalid.Errorf("aggregate needs format series")
-	}
-	span, err := r.macroRange(s)
-	if err != nil {
-		return cql.Result{}, err
-	}
-	statement, err := cql.Prepare(model.CQL, cql.Input{Range: span, Interval: r.interval(), Variables: model.Variables}, r.Scope)
-	switch byFirstColumn := r.origin != legacy.Own && model.Format == ""; {
+	span.From, _ = q.LookBack.Before(span.From, time.UTC)
+	statement, err := cql.Prepare(q.Text, cql.Input{Range: span, Interval: r.q.Interval, Variables: q.Variables}, r.Scope)
+	switch {
 	case err != nil:
 		return cql.Result{}, err
-	case byFirstColumn && r.Alert:
+	case q.Format == query.ByFirstColumn && r.q.Alert:
 		return statement.SeriesByFirstColumn(ctx, r.Client, r.MaxRows)
-	case byFirstColumn:
+	case q.Format == query.ByFirstColumn:
 		return statement.ByFirstColumn(ctx, r.Client, r.MaxRows)
-	case format == "series":
-		return statement.Series(ctx, r.Client, model.Labels)
-	case format == "list":
+	case r.q.Series != nil:
+		return statement.Series(ctx, r.Client, q.Labels)
+	case q.Format == query.AsList:
 		return statement.List(ctx, r.Client, r.MaxRows)
 	}
 	return statement.Table(ctx, r.Client, r.MaxRows)
 }
 
-// macroRange is the time that the macros stand for: the panel's, or more if the outer windows are to be whole.
-func (r *run) macroRange(s *shape) (series.Range, error) {
-	if len(s.Aggregate) == 0 || s.Edges != string(series.Whole) {
-		return r.closed(), nil
-	}
-	plan, err := r.plan(s, 1)
-	return plan.Grid.Range, err
-}
-
-// everyRow reads what the statement returned, whatever the range.
-type everyRow struct{ *series.Memory }
-
-func (e everyRow) Read(ctx context.Context, _ series.Range, open func(series.Labels) (series.Reader, error)) error {
-	return e.Memory.Read(ctx, series.Always, open)
-}
-
-func (r *run) cqlTables(ctx context.Context, tables []cql.Table, alias string) (data.Frames, error) {
+func (r *run) cqlTables(ctx context.Context, tables []cql.Table) (all data.Frames, _ error) {
 	// An alert rule would look for numbers among the columns of an empty table.
-	if len(tables) == 0 || r.Alert && tables[0].Len() == 0 {
-		return seriesFrames(nil, ""), nil
+	if len(tables) == 0 || r.q.Alert && tables[0].Len() == 0 {
+		return r.frames(eval.Result{}, nil)
 	}
-	var all data.Frames
 	for i, table := range tables {
 		if i == r.MaxSeries {
-			return all, r.tooManySeries()
+			return all, eval.TooManySeries(ctx, r.q.Panel)
 		}
-		legend := line{labels: table.First}.legend(alias)
-		fields, err := frames.Fields(ctx, table.Rows)
+		fields, err := frames.Fields(r.lasting, table.Rows)
 		if err != nil {
 			return nil, err
 		}
+		legend := eval.Line{Labels: table.First}.Legend(r.q.Alias)
 		for _, field := range fields {
 			if table.First != nil && legend != "" && field.Type().Numeric() {
 				field.SetConfig(&data.FieldConfig{DisplayNameFromDS: legend})
 			}
 		}
-		all = append(all, tableFrames(fields...)...)
+		all = append(all, frames.Table(fields...)...)
 		all[i].Name = table.Name
 	}
 	return all, nil

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -8,7 +9,10 @@ import (
 
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 
+	"zerorow/pkg/internal/budget"
+	"zerorow/pkg/internal/eval"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/frames"
 	"zerorow/pkg/internal/geo/feature"
 	geoshape "zerorow/pkg/internal/geo/shape"
 	"zerorow/pkg/internal/series"
@@ -25,18 +29,15 @@ type bin struct {
 }
 
 func (f *featureRun) bins(ctx context.Context) (data.Frames, error) {
-	m, err := f.measure()
-	if err != nil {
-		return nil, err
-	}
-	precision := int(f.Precision)
+	m := f.measure()
+	precision := f.Precision
 	if precision == 0 {
 		precision = f.chosen.Area.Precision(min(binsPerView, f.MaxRows))
 	} else if precision < 0 || precision > geoshape.MaxPrecision {
 		return nil, fault.Invalid.Errorf("precision %d is outside 1 to %d", precision, geoshape.MaxPrecision)
 	}
 	bins, full := map[geoshape.Geohash]*bin{}, false
-	err = f.each(ctx, func(one *feature.Feature) error {
+	err := f.each(ctx, func(one *feature.Feature) error {
 		cell := geoshape.GeohashOf(geoshape.Marker(one.Geometry), precision)
 		b := bins[cell]
 		if b == nil && len(bins) == f.MaxRows { // reading goes on, so that the others are whole
@@ -54,10 +55,10 @@ func (f *featureRun) bins(ctx context.Context) (data.Frames, error) {
 		return nil
 	})
 	if err == nil && full {
-		err = f.tooManyRows("lower precision, or narrow bbox")
+		err = eval.TooManyRows(ctx, f.q.Panel, "lower precision, or narrow bbox")
 	}
 	if err != nil || len(bins) == 0 {
-		return f.noData(), err
+		return f.noData(err)
 	}
 	f.report(m)
 	return binFrames(bins, m), nil
@@ -70,7 +71,7 @@ func binFrames(bins map[geoshape.Geohash]*bin, m *measure) data.Frames {
 		for i, cell := range cells {
 			values[i] = value(cell)
 		}
-		return numberField(name, values)
+		return frames.Numbers(name, values)
 	}
 	hashes := make([]string, len(cells))
 	for i, cell := range cells {
@@ -91,97 +92,62 @@ func binFrames(bins map[geoshape.Geohash]*bin, m *measure) data.Frames {
 			fields = append(fields, column(name, func(cell geoshape.Geohash) float64 { return bins[cell].bag.Value(a) }))
 		}
 	}
-	return tableFrames(fields...)
+	return frames.Table(fields...)
 }
 
 // featureGroup is the features that share their values for the properties in by.
 type featureGroup struct {
 	labels series.Labels
-	bags   map[int]*series.Bag // by window
+	bag    series.Bag
+	points []series.Point
 }
 
-// gather sorts features into groups, of which there is room for some, and into windows.
-func (f *featureRun) gather(ctx context.Context, m *measure, room int, window func(*feature.Feature) (int, bool)) ([]*featureGroup, error) {
-	groups, full := map[string]*featureGroup{}, false
+// gather sorts the features into groups.
+func (f *featureRun) gather(ctx context.Context, m *measure, add func(*featureGroup, *feature.Feature) error) (map[string]*featureGroup, error) {
+	groups, labels := map[string]*featureGroup{}, series.Labels{}
 	if len(f.By) == 0 { // a count of nothing is 0
-		groups[""] = &featureGroup{bags: map[int]*series.Bag{}}
+		groups[""] = &featureGroup{labels: series.Labels{}}
 	}
-	labels := series.Labels{}
 	err := f.each(ctx, func(one *feature.Feature) error {
-		at, ok := window(one)
-		if !ok {
-			return nil
-		}
 		for _, name := range f.By {
 			labels[name] = feature.Text(one.Value(name))
 		}
-		key := labelsKey(labels)
-		g := groups[key]
-		if g == nil && len(groups) >= room { // reading goes on, so that the others are whole
-			full = true
-			return nil
-		} else if g == nil {
-			g = &featureGroup{maps.Clone(labels), map[int]*series.Bag{}}
-			groups[key] = g
+		key := series.Key(labels)
+		if groups[key] == nil {
+			if err := budget.Reserve(ctx, 1024); err != nil {
+				return err
+			}
+			groups[key] = &featureGroup{labels: maps.Clone(labels)}
 		}
-		if g.bags[at] == nil {
-			g.bags[at] = &series.Bag{}
-		}
-		m.add(g.bags[at], one)
-		return nil
+		return add(groups[key], one)
 	})
-	if err == nil && full {
-		err = f.overflow(room, "groups", "maxSeries and maxRows", "choose fewer properties in by, or a longer window")
-	}
 	f.report(m)
-	return sortedValues(groups), err
-}
-
-// lines returns a line for each group and aggregate.
-func (f *featureRun) lines(groups []*featureGroup, m *measure, points func(*featureGroup, series.Aggregate) series.Batch) ([]line, error) {
-	if len(m.aggregates) > 1 && slices.Contains(f.By, aggregateLabel) {
-		return nil, fault.Invalid.Errorf("the label aggregate is taken: write %saggregate in by", feature.Prefix)
-	}
-	var lines []line
-	naming := aggregation{plan: series.Plan{Aggregates: m.aggregates}}
-	for _, g := range groups {
-		name := labelValues(g.labels)
-		if len(f.By) == 0 {
-			name = string(f.Layer)
-		}
-		for _, a := range m.aggregates {
-			lines = append(lines, naming.named(line{labels: g.labels, name: name, points: points(g, a)}, a))
-		}
-	}
-	c := canvas{run: f.run, remedy: "choose a longer window"}
-	err := c.add(lines)
-	return c.lines, err
+	return groups, err
 }
 
 func (f *featureRun) number(ctx context.Context) (data.Frames, error) {
-	m, err := f.measure()
-	if err != nil {
-		return nil, err
-	}
+	m := f.measure()
 	folded, err := f.fold(ctx, m)
+	groups := map[string]*featureGroup{"": {}}
+	if err == nil && folded == nil {
+		groups, err = f.gather(ctx, m, func(g *featureGroup, one *feature.Feature) error { m.add(&g.bag, one); return nil })
+	}
 	if err != nil {
 		return nil, err
 	}
-	groups := []*featureGroup{{}}
-	if folded == nil {
-		room := max(1, min(f.MaxSeries, f.MaxRows)/len(m.aggregates))
-		if groups, err = f.gather(ctx, m, room, func(*feature.Feature) (int, bool) { return 0, true }); err != nil {
-			return nil, err
+	var lines []eval.Line
+	for _, g := range groups {
+		for _, a := range m.aggregates {
+			value, ok := folded[a.Name]
+			if !ok {
+				value = g.bag.Value(a)
+			}
+			l := eval.Line{Labels: g.labels, Name: cmp.Or(series.Name(g.labels), f.Layer), Points: series.Batch{Times: []int64{0}, Values: []float64{value}}}
+			lines = append(lines, l.Aggregated(a, len(m.aggregates) > 1))
 		}
 	}
-	lines, err := f.lines(groups, m, func(g *featureGroup, a series.Aggregate) series.Batch {
-		value, ok := folded[a.Name]
-		if !ok {
-			value = g.bags[0].Value(a)
-		}
-		return batchOf(series.Point{Value: value})
-	})
-	return numberFrames(lines, string(f.Alias)), err
+	lines, err = eval.FitLines(ctx, f.q.Panel, lines)
+	return f.frames(eval.Result{Lines: lines, Numbers: true}, err)
 }
 
 // fold returns the aggregates by name if Cassandra could compute them all, or else nil.
@@ -189,10 +155,10 @@ func (f *featureRun) fold(ctx context.Context, m *measure) (map[string]float64, 
 	values := map[string]float64{"count": 0, "sum": series.Null(), "min": series.Null(), "max": series.Null(), "mean": series.Null()}
 	beyond := func(a series.Aggregate) bool { _, ok := values[a.Name]; return !ok }
 	// Cassandra counts only numbers, where a lone count takes any value.
-	if len(f.By) > 0 || bool(f.Current) || slices.ContainsFunc(m.aggregates, beyond) || m.onlyCounts && m.property != "" {
+	if len(f.By) > 0 || f.Current || slices.ContainsFunc(m.aggregates, beyond) || m.onlyCounts && m.property != "" {
 		return nil, nil
 	}
-	t, err := f.Features.Fold(ctx, f.caller(), f.layer, f.chosen, m.property)
+	t, err := f.Engine.Features.Fold(ctx, f.caller(), f.layer, f.chosen, m.property)
 	switch {
 	case t == nil:
 		return nil, err
@@ -202,27 +168,31 @@ func (f *featureRun) fold(ctx context.Context, m *measure) (map[string]float64, 
 	return map[string]float64{"count": t.Count, "sum": t.Sum, "min": t.Min, "max": t.Max, "mean": t.Sum / t.Count}, nil
 }
 
-func (f *featureRun) windows(ctx context.Context) (data.Frames, error) {
-	m, err := f.measure()
-	if err != nil {
+func (f *featureRun) windows(ctx context.Context) (_ data.Frames, err error) {
+	if f.chosen.Times, err = eval.Span(f.q); err != nil {
 		return nil, err
 	}
-	plan, err := f.plan(&f.shape, 1)
-	if err != nil || len(plan.Grid.Starts) == 0 {
-		return f.noData(), err
-	}
-	f.chosen.Times = plan.Grid.Range
-	room, timeless := max(1, min(f.MaxSeries, f.MaxRows/len(plan.Grid.Starts))/len(m.aggregates)), false
-	groups, err := f.gather(ctx, m, room, func(one *feature.Feature) (int, bool) {
-		timeless = timeless || !one.Timed
-		return plan.Grid.Index(one.Time), one.Timed
+	m := f.measure()
+	groups, err := f.gather(ctx, m, func(g *featureGroup, one *feature.Feature) error {
+		if !one.Timed {
+			f.trace.Warn("Features without a time lie in no window, and are left out. The parameter time names it when they are posted.")
+		} else if p, ok := m.point(one); ok {
+			g.points = append(g.points, p)
+			return budget.Reserve(ctx, 32)
+		}
+		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	if timeless {
-		f.trace.Warn("Features without a time lie in no window, and are left out. The parameter time names it when they are posted.")
+	source := &series.Memory{}
+	for _, g := range groups {
+		slices.SortFunc(g.points, func(a, b series.Point) int { return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Value, b.Value)) })
+		source.Add(g.labels, g.points)
 	}
-	lines, err := f.lines(groups, m, func(g *featureGroup, a series.Aggregate) series.Batch { return plan.Points(plan.Column(a, g.bags)) })
-	return seriesFrames(lines, string(f.Alias)), err
+	in := &eval.Input{Source: source}
+	if len(f.By) == 0 {
+		in.Name = f.Layer
+	}
+	return f.series(ctx, in)
 }

@@ -12,14 +12,11 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 	"github.com/peterstace/simplefeatures/geom"
 
+	"zerorow/pkg/internal/budget"
+	"zerorow/pkg/internal/eval"
+	"zerorow/pkg/internal/frames"
 	"zerorow/pkg/internal/geo/feature"
 	geoshape "zerorow/pkg/internal/geo/shape"
-)
-
-// A row has any number of properties, so maxRows alone does not bound a table.
-const (
-	maxFeatureCells = 10_000_000
-	maxPropertyMiB  = 128
 )
 
 // featureRow is what a table shows of a feature.
@@ -34,6 +31,7 @@ type featureRow struct {
 // featureRows gathers rows within the limits, and learns their columns.
 type featureRows struct {
 	*featureRun
+	ctx      context.Context
 	rows     []featureRow
 	bytes    int
 	names    []string // of the properties
@@ -43,8 +41,8 @@ type featureRows struct {
 
 var errRowsFull = errors.New("there is no room for more rows")
 
-func (f *featureRun) newRows() *featureRows {
-	return &featureRows{featureRun: f, types: map[string]data.FieldType{}}
+func (f *featureRun) newRows(ctx context.Context) *featureRows {
+	return &featureRows{featureRun: f, ctx: ctx, types: map[string]data.FieldType{}}
 }
 
 func (t *featureRows) add(track string, one *feature.Feature) error {
@@ -52,13 +50,13 @@ func (t *featureRows) add(track string, one *feature.Feature) error {
 	for name, value := range one.Properties.All() {
 		t.learn(name, value)
 	}
-	switch t.bytes += len(one.Properties); {
-	case len(t.rows) == t.MaxRows:
-		return cmp.Or(t.tooManyRows(remedy), errRowsFull)
-	case (len(t.rows)+1)*len(t.types) > maxFeatureCells:
-		return cmp.Or(t.overflow(maxFeatureCells, "cells", "rows times properties", remedy), errRowsFull)
-	case t.bytes > maxPropertyMiB<<20:
-		return cmp.Or(t.overflow(maxPropertyMiB, "MiB", "of properties", remedy), errRowsFull)
+	if len(t.rows) == t.MaxRows {
+		return cmp.Or(eval.TooManyRows(t.ctx, t.q.Panel, remedy), errRowsFull)
+	}
+	size := 3*t.bytes + (len(t.rows)*len(t.types))*32
+	t.bytes += len(one.Properties) + 128
+	if err := budget.Reserve(t.lasting, 3*t.bytes+(len(t.rows)+1)*len(t.types)*32-size); err != nil {
+		return err
 	}
 	properties := one.Properties
 	if !one.Geometry.IsPoint() {
@@ -93,17 +91,17 @@ func (t *featureRows) finish(err error, groups func([]featureRow) [][]featureRow
 		return nil, err
 	}
 	if len(t.rows) == 0 {
-		return t.noData(), nil
+		return t.noData(nil)
 	}
 	slices.SortFunc(t.rows, func(a, b featureRow) int {
 		return cmp.Or(strings.Compare(a.track, b.track), cmp.Compare(a.time, b.time), strings.Compare(a.id, b.id))
 	})
 	t.names = slices.Sorted(maps.Keys(t.types))
-	var frames data.Frames
+	var all data.Frames
 	for _, rows := range groups(t.rows) {
-		frames = append(frames, t.frame(rows))
+		all = append(all, t.frame(rows))
 	}
-	return frames, nil
+	return all, nil
 }
 
 func oneGroup(rows []featureRow) [][]featureRow { return [][]featureRow{rows} }
@@ -140,8 +138,8 @@ func (t *featureRows) frame(rows []featureRow) *data.Frame {
 			}
 		}
 	}
-	frame := tableFrames(fields...)[0]
-	frame.Name = string(t.Layer)
+	frame := frames.Table(fields...)[0]
+	frame.Name = t.Layer
 	if t.Format == "tracks" {
 		frame.Name = rows[0].track
 	}
@@ -159,20 +157,20 @@ func columnName(property string) string {
 }
 
 func (f *featureRun) table(ctx context.Context) (data.Frames, error) {
-	t := f.newRows()
+	t := f.newRows(ctx)
 	return t.finish(f.each(ctx, func(one *feature.Feature) error { return t.add("", one) }), oneGroup)
 }
 
 // tracks gives each its own frame, since Geomap joins all the rows of one into a line.
 func (f *featureRun) tracks(ctx context.Context) (data.Frames, error) {
-	t, met := f.newRows(), map[string]bool{}
+	t, met := f.newRows(ctx), map[string]bool{}
 	err := f.each(ctx, func(one *feature.Feature) error {
 		track, ok := f.trackOf(one)
 		switch {
 		case !ok:
 			return nil
 		case !met[track] && len(met) == f.MaxSeries:
-			return f.overflow(f.MaxSeries, "tracks", "maxSeries", "narrow the query")
+			return eval.TooManySeries(ctx, f.q.Panel)
 		}
 		met[track] = true
 		return t.add(track, one)
@@ -188,8 +186,8 @@ func (f *featureRun) tracks(ctx context.Context) (data.Frames, error) {
 }
 
 func (f *featureRun) lastPositions(ctx context.Context) (data.Frames, error) {
-	t := f.newRows()
-	add := func(one *feature.Feature) error { return t.add(feature.Text(one.Value(string(f.Track))), one) }
+	t := f.newRows(ctx)
+	add := func(one *feature.Feature) error { return t.add(feature.Text(one.Value(f.Track)), one) }
 	if f.Current {
 		return t.finish(f.each(ctx, add), oneGroup)
 	}

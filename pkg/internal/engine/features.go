@@ -7,34 +7,27 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 
+	"zerorow/pkg/internal/eval"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/frames"
 	"zerorow/pkg/internal/geo"
 	"zerorow/pkg/internal/geo/feature"
-	"zerorow/pkg/internal/loose"
+	"zerorow/pkg/internal/query"
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
 
 // featureRun is a features query on its way to an answer.
 type featureRun struct {
 	*run
-	shape
-	featureModel
+	*query.Features
+	trace  *report.Collector
 	layer  *geo.Layer
 	chosen geo.Query
-}
-
-type featureModel struct {
-	Layer     loose.String `json:"layer"`
-	BBox      loose.String `json:"bbox"`
-	Filter    loose.String `json:"filter"`
-	Format    string       `json:"format"`
-	Track     loose.String `json:"track"`
-	Current   loose.Bool   `json:"current"`
-	Property  loose.String `json:"property"`
-	Precision loose.Int    `json:"precision"`
 }
 
 var featureFormats = map[string]func(*featureRun, context.Context) (data.Frames, error){
@@ -72,57 +65,35 @@ func (r *run) features(ctx context.Context) (data.Frames, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &featureRun{run: r}
-	if err := f.readModel(); err != nil {
+	f := &featureRun{run: r, Features: r.q.Features, trace: report.From(ctx)}
+	if f.chosen, err = geo.ParseQuery(f.BBox, f.Filter); err != nil {
 		return nil, err
 	}
-	if f.layer, err = store.Layer(ctx, string(f.Layer)); fault.KindOf(err) == fault.NotFound {
-		r.trace.Note(fmt.Sprintf("There is no layer %q.", f.Layer))
-		return f.noData(), checkExpanded("layer", string(f.Layer))
+	f.chosen.Times = r.q.Closed()
+	if f.layer, err = store.Layer(ctx, f.Layer); fault.KindOf(err) == fault.NotFound {
+		f.trace.Note(fmt.Sprintf("There is no layer %q.", f.Layer))
+		return f.noData(query.CheckExpanded("layer", f.Layer))
 	} else if err != nil {
 		return nil, err
 	}
 	return featureFormats[f.Format](f, ctx)
 }
 
-func (f *featureRun) readModel() (err error) {
-	if err := f.decode(&f.shape, &f.featureModel); err != nil {
-		return err
+func (f *featureRun) noData(err error) (data.Frames, error) {
+	if f.Format == "number" || f.Format == "series" {
+		return f.frames(eval.Result{Numbers: f.Format == "number"}, err)
 	}
-	if f.Format, err = oneOf("format", f.Format, "table", "tracks", "latest", "bins", "number", "series"); err != nil {
-		return err
-	}
-	err = cmp.Or(checkExpanded("bbox", string(f.BBox)), checkExpanded("filter", string(f.Filter)), checkExpanded("track", string(f.Track)),
-		checkExpanded("property", string(f.Property)), checkExpanded("by", strings.Join(f.By, " ")))
-	switch {
-	case err != nil:
-		return err
-	case f.TimeRange.To.Before(f.TimeRange.From):
-		return fault.Invalid.Errorf("the time range ends before it starts")
-	case f.Track == "" && (f.Format == "tracks" || f.Format == "latest" || bool(f.Current)):
-		return fault.Invalid.Errorf("tracks, latest and current need track: the property that tells one vehicle from another")
-	}
-	f.chosen, err = geo.ParseQuery(string(f.BBox), string(f.Filter))
-	f.chosen.Times = f.closed()
-	return err
+	return frames.Table(), err
 }
 
-func (f *featureRun) noData() data.Frames {
-	switch f.Format {
-	case "number":
-		return numberFrames(nil, "")
-	case "series":
-		return seriesFrames(nil, "")
-	}
-	return tableFrames()
+func (f *featureRun) caller() geo.Caller {
+	return geo.Caller{Clearance: f.clearance, Now: time.Unix(0, f.q.Now)}
 }
-
-func (f *featureRun) caller() geo.Caller { return geo.Caller{Clearance: f.Clearance, Now: f.Now} }
 
 // each visits the features that the query chooses, in no order.
 func (f *featureRun) each(ctx context.Context, visit func(*feature.Feature) error) error {
 	if !f.Current {
-		return f.Features.Read(ctx, f.caller(), f.layer, f.chosen, visit)
+		return f.Engine.Features.Read(ctx, f.caller(), f.layer, f.chosen, visit)
 	}
 	// Only all of a track's positions can tell that it has left the area.
 	last, err := f.lastOfTracks(ctx, geo.During(f.chosen.Times))
@@ -137,7 +108,7 @@ func (f *featureRun) each(ctx context.Context, visit func(*feature.Feature) erro
 // lastOfTracks returns the newest feature of each track.
 func (f *featureRun) lastOfTracks(ctx context.Context, q geo.Query) ([]*feature.Feature, error) {
 	last := map[string]*feature.Feature{}
-	err := f.Features.Read(ctx, f.caller(), f.layer, q, func(position *feature.Feature) error {
+	err := f.Engine.Features.Read(ctx, f.caller(), f.layer, q, func(position *feature.Feature) error {
 		track, ok := f.trackOf(position)
 		switch known := last[track]; {
 		case !ok:
@@ -152,7 +123,7 @@ func (f *featureRun) lastOfTracks(ctx context.Context, q geo.Query) ([]*feature.
 }
 
 func (f *featureRun) trackOf(position *feature.Feature) (string, bool) {
-	value := position.Value(string(f.Track))
+	value := position.Value(f.Track)
 	if value == nil {
 		f.trace.Note(fmt.Sprintf("Features without a value for %q belong to no track, and are left out.", f.Track))
 	}
@@ -169,40 +140,36 @@ type measure struct {
 	features, values, others int // met so far; the last are values but not numbers
 }
 
-func (f *featureRun) measure() (*measure, error) {
-	if len(f.Aggregate) == 0 {
-		f.Aggregate, f.Property = loose.Strings{"count"}, ""
-	}
-	aggregates, err := f.aggregates()
-	m := &measure{aggregates: aggregates, property: string(f.Property), onlyCounts: true}
-	for _, a := range aggregates {
+func (f *featureRun) measure() *measure {
+	m := &measure{aggregates: f.Aggregates, property: f.Property, onlyCounts: true}
+	for _, a := range f.Aggregates {
 		m.ranked, m.onlyCounts = m.ranked || a.Ranked(), m.onlyCounts && a.Name == "count"
-		switch {
-		case a.NeedsOrder():
-			return nil, fault.Invalid.Errorf("aggregate %s follows one series from reading to reading, so it is not for features", a.Name)
-		case !m.onlyCounts && m.property == "":
-			return nil, fault.Invalid.Errorf("aggregate %s needs property", a.Name)
-		}
 	}
-	return m, err
+	return m
 }
 
 // add puts a feature's number, if it has one, into a bag.
 func (m *measure) add(bag *series.Bag, one *feature.Feature) {
+	if p, ok := m.point(one); ok {
+		bag.Add(p, m.ranked)
+	}
+}
+
+func (m *measure) point(one *feature.Feature) (series.Point, bool) {
 	m.features++
 	var value any = true
 	if m.property != "" {
 		value = one.Value(m.property)
 	}
 	if value == nil {
-		return
+		return series.Point{}, false
 	}
 	m.values++
-	if number, ok := feature.Number(value); ok || m.onlyCounts {
-		bag.Add(series.Point{Time: one.Time, Value: number}, m.ranked)
-	} else {
+	number, ok := feature.Number(value)
+	if !ok && !m.onlyCounts {
 		m.others++
 	}
+	return series.Point{Time: one.Time, Value: number}, ok || m.onlyCounts
 }
 
 // report tells the panel what the aggregates left out.

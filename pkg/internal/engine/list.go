@@ -2,58 +2,42 @@ package engine
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 
-	"zerorow/pkg/internal/fault"
-	"zerorow/pkg/internal/loose"
+	"zerorow/pkg/internal/eval"
 	"zerorow/pkg/internal/store"
 )
 
 func (r *run) list(ctx context.Context) (data.Frames, error) {
-	var model struct {
-		Of  string       `json:"of"`
-		Tag loose.String `json:"tag"`
+	listing := r.listCatalog
+	if r.q.List.Of == "layers" {
+		listing = r.listLayers
+	} else if r.q.Table != nil && slices.Contains([]string{"keys", "tagKeys", "tagValues"}, r.q.List.Of) {
+		listing = r.listTable
 	}
-	if err := r.decode(&model); err != nil {
-		return nil, err
-	}
-	of, err := oneOf("of", model.Of, "datapoints", "zones", "types", "tagKeys", "tagValues", "layers", "keys")
-	if err != nil {
-		return nil, err
-	}
-	var values []string
-	switch of {
-	case "layers":
-		values, err = r.listLayers(ctx)
-	case "keys":
-		values, err = r.listKeys(ctx)
-	default:
-		values, err = r.listCatalog(ctx, of, string(model.Tag))
-	}
+	values, err := listing(ctx)
 	if err == nil {
-		values, err = fitRows(r, values)
+		values, err = eval.FitRows(ctx, r.q.Panel, values, "narrow the query")
 	}
-	return tableFrames(data.NewField("value", nil, values)), err
+	return r.frames(eval.Result{Columns: []eval.Column{{Name: "value", Values: values}}}, err)
 }
 
 // listCatalog lists something about the chosen datapoints, or about all if there is no selector.
-func (r *run) listCatalog(ctx context.Context, of, tag string) ([]string, error) {
-	if of == "tagValues" && tag == "" {
-		return nil, fault.Invalid.Errorf("a list of tagValues needs tag")
-	}
-	s, err := r.readSelection(ctx)
+func (r *run) listCatalog(ctx context.Context) ([]string, error) {
+	datapoints, _, err := r.catalog.selected(ctx, r.q.Selection)
 	if err != nil {
 		return nil, err
 	}
-	datapoints := r.chosen(s)
-	if !s.selector.Given() {
-		datapoints = s.filter(slices.Collect(s.view.All()))
+	selector := store.Selector(r.q.Selector)
+	if !selector.Given() {
+		datapoints = filtered(slices.Collect(r.catalog.view.All()), r.q.Filters)
 	}
 	var values []string
 	for _, d := range datapoints {
-		switch of {
+		switch r.q.List.Of {
 		case "datapoints":
 			values = append(values, d.Name)
 		case "zones":
@@ -61,13 +45,13 @@ func (r *run) listCatalog(ctx context.Context, of, tag string) ([]string, error)
 		case "types":
 			values = append(values, string(d.Type))
 		case "tagKeys":
-			values = append(values, labelKeys(d.Tags)...)
+			values = slices.AppendSeq(values, maps.Keys(d.Tags))
 		case "tagValues":
-			values = append(values, string(d.Tags[tag]))
+			values = append(values, string(d.Tags[r.q.List.Tag]))
 		}
 	}
-	if of == "zones" {
-		values = s.zones(values)
+	if r.q.List.Of == "zones" {
+		values = r.zones(selector, values)
 	}
 	slices.Sort(values)
 	return slices.DeleteFunc(slices.Compact(values), func(value string) bool { return value == "" }), nil
@@ -75,12 +59,12 @@ func (r *run) listCatalog(ctx context.Context, of, tag string) ([]string, error)
 
 // zones adds the empty zones to the occupied ones unless the selection is about
 // datapoints, and keeps those in the zones asked for.
-func (s *selection) zones(occupied []string) []string {
-	others := s.selector
-	if others.Zone = nil; !others.Given() && len(s.filters) == 0 {
-		for _, zone := range s.view.Zones() {
+func (r *run) zones(selector store.Selector, occupied []string) []string {
+	others := selector
+	if others.Zone = nil; !others.Given() && len(r.q.Filters) == 0 {
+		for _, zone := range r.catalog.view.Zones() {
 			occupied = append(occupied, zone.Name)
 		}
 	}
-	return slices.DeleteFunc(occupied, func(path string) bool { return !s.selector.AdmitsZone(path) })
+	return slices.DeleteFunc(occupied, func(path string) bool { return !selector.AdmitsZone(path) })
 }

@@ -6,59 +6,70 @@ import (
 	"maps"
 	"slices"
 
-	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/eval"
 	"zerorow/pkg/internal/loose"
+	"zerorow/pkg/internal/query"
 	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/table"
 )
 
-type tableModel struct {
-	Table  *table.Spec  `json:"table"`
-	Column loose.String `json:"column"`
-}
-
-// openTable returns the query's table, or nil if it reads the store.
-func (r *run) openTable(ctx context.Context) (*table.Source, error) {
-	var model tableModel
-	if err := r.decode(&model); err != nil || model.Table == nil {
-		return nil, err
-	}
-	err := checkWhere(*model.Table, func(narrowed table.Spec) (bool, error) {
+func (r *run) openTable(ctx context.Context) (*eval.Input, error) {
+	err := checkWhere(*r.q.Table, func(narrowed table.Spec) (bool, error) {
 		source, err := table.Open(ctx, r.Client, r.Scope, narrowed)
 		if err != nil {
 			return false, err
 		}
-		found, err := source.Latest(report.Without(ctx), series.Range{From: series.MinTime, To: max(r.closed().To, r.now())})
+		found, err := source.Latest(report.Without(ctx), series.Range{From: series.MinTime, To: max(r.q.Closed().To, r.q.Now)})
 		return len(found) > 0, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return table.Open(ctx, r.Client, r.Scope, *model.Table)
-}
-
-func (r *run) listKeys(ctx context.Context) ([]string, error) {
-	var model tableModel
-	if err := r.decode(&model); err != nil {
+	source, err := table.Open(ctx, r.Client, r.Scope, *r.q.Table)
+	if err != nil {
 		return nil, err
 	}
-	if model.Table == nil || model.Column == "" {
-		return nil, fault.Invalid.Errorf("a list of keys needs table and column")
+	source.Alert = r.q.Alert
+	for _, filter := range r.q.Filters {
+		source.Filters = append(source.Filters, table.Filter(filter))
 	}
-	keys, err := table.Keys(ctx, r.Client, r.Scope, *model.Table, string(model.Column), r.closed())
+	in := &eval.Input{Source: source, Newest: source.Latest, Ranged: true, Forgets: true}
+	if r.q.Table.Text {
+		in.Texts, in.OnlyText = source.Texts, true
+	}
+	if r.q.IgnoreUnknown {
+		in.Source = onlyFound{source}
+	}
+	return in, nil
+}
+
+// onlyFound is a source that knows no series but those with readings.
+type onlyFound struct{ series.Source }
+
+func (onlyFound) Known(context.Context) ([]series.Labels, error) { return nil, nil }
+
+func (r *run) listTable(ctx context.Context) ([]string, error) {
+	list, spec := r.q.List, *r.q.Table
+	switch list.Of {
+	case "tagKeys":
+		return table.LabelNames(ctx, r.Client, r.Scope, spec)
+	case "tagValues":
+		return table.LabelValues(ctx, r.Client, r.Scope, spec, list.Tag, r.q.Closed())
+	}
+	keys, err := table.Keys(ctx, r.Client, r.Scope, spec, list.Column, r.q.Closed())
 	if err != nil {
 		return nil, err
 	}
 	// Listing may read every partition, which is too much to repeat for each value.
-	return keys, checkWhere(*model.Table, func(table.Spec) (bool, error) { return len(keys) > 0, nil })
+	return keys, checkWhere(spec, func(table.Spec) (bool, error) { return len(keys) > 0, nil })
 }
 
 // checkWhere refuses a value that looks like a dashboard variable, unless the table has rows for it.
 func checkWhere(spec table.Spec, hasRows func(narrowed table.Spec) (bool, error)) error {
 	for _, column := range slices.Sorted(maps.Keys(spec.Where)) {
 		for _, value := range spec.Where[column] {
-			unexpanded := checkExpanded("table.where."+column, value)
+			unexpanded := query.CheckExpanded("table.where."+column, value)
 			if unexpanded == nil {
 				continue
 			}

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/series/seriestest"
 )
@@ -123,11 +124,11 @@ func (h history) verify(t *testing.T) (mixed bool) {
 	t.Helper()
 	from, to := h.time().Add(-72*time.Hour), h.time().Add(72*time.Hour)
 	size, zone := choose(h, "50m", "1h", "12h", "1d", "1mo"), choose(h, "UTC", "Europe/Berlin", "Asia/Kathmandu")
-	edges := choose(h, series.Clip, series.Whole)
-	window, _ := series.ParseWindow(size)
+	edges := choose(h, calendar.Clip, calendar.Whole)
+	window, _ := calendar.ParseSize(size)
 	location, _ := time.LoadLocation(zone)
 	reference := seriestest.Reference{
-		Grid: window.Grid(series.Range{From: from.UnixNano(), To: to.UnixNano()}, location, edges),
+		Grid: calendar.Windows{Size: window, Zone: location, Edges: edges}.Grid(series.Range{From: from.UnixNano(), To: to.UnixNano()}),
 		Fill: choose(h, "null", "previous", "linear", "-7"), MaxHold: choose(h, 0, 20*time.Minute), Now: series.MaxTime,
 	}
 	for _, at := range slices.Sorted(maps.Keys(h.copied)) {

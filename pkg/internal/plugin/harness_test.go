@@ -229,7 +229,7 @@ func render(frames data.Frames) string {
 		switch {
 		case len(frame.Fields) == 0:
 			lines = append(lines, "no data")
-		case frame.Meta != nil && frame.Meta.Type != "" && frame.Meta.Type != data.FrameTypeTable:
+		case frame.Meta != nil && frame.Meta.Type != "" && frame.Meta.Type != data.FrameTypeTable, frame.Fields[len(frame.Fields)-1].Labels != nil:
 			parts := []string{"{" + frame.Fields[len(frame.Fields)-1].Labels.String() + "}"}
 			for row := range frame.Rows() {
 				parts = append(parts, strings.Join(cells(frame, row), "="))

@@ -3,32 +3,46 @@ package plugin
 import (
 	"bytes"
 	"net/http"
+	"strings"
 
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/ingest"
+	"zerorow/pkg/internal/loose"
+	"zerorow/pkg/internal/query"
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/store"
 )
 
+// tagParameter starts the name of a parameter that selects by a tag, as in tags.room=lab.
+const tagParameter = "tags."
+
 func (d *DataSource) getReadings(c *call) (any, error) {
-	if err := c.only("datapoint", "from", "to"); err != nil {
+	selector, err := exportSelector(c)
+	if err != nil {
 		return nil, err
 	}
 	span, err := c.timeRange()
 	if err != nil {
 		return nil, err
 	}
-	datapoints, err := d.exported(c)
+	inputs, err := d.engine.Export(c.ctx, c.caller.Clearance, c.params["datapoint"], selector)
 	if err != nil {
 		return nil, err
 	}
 	stream := &csvStream{call: c}
 	export := ingest.NewExport(stream)
-	for _, datapoint := range datapoints {
-		if err := d.engine.Store.Read(c.ctx, datapoint, span, series.Reader{Sink: export.Series(datapoint.Name)}); err != nil {
-			if !stream.begun {
-				return nil, err
-			}
+	for _, in := range inputs {
+		var states []string
+		if in.Texts != nil {
+			states = in.Texts()
+		}
+		err := in.Read(c.ctx, span, func(series.Labels) (series.Reader, error) {
+			return series.Reader{Sink: export.States(in.Name, states)}, nil
+		})
+		if err != nil && !stream.begun {
+			return nil, err
+		}
+		if err != nil {
 			// The status has gone out, so only the file itself can tell that it is not whole.
 			export.Abort(failureOf(c.ctx, err).message)
 			break
@@ -39,26 +53,21 @@ func (d *DataSource) getReadings(c *call) (any, error) {
 	return nil, nil
 }
 
-// exported returns the datapoints that an export names.
-func (d *DataSource) exported(c *call) ([]*store.Datapoint, error) {
-	names := c.params["datapoint"]
-	if len(names) == 0 {
-		return nil, fault.Invalid.Errorf("give the parameter datapoint, once for each")
-	}
-	view, err := d.engine.Store.View(c.ctx, c.caller.Clearance)
-	if err != nil {
-		return nil, err
-	}
-	datapoints := make([]*store.Datapoint, len(names))
-	for i, name := range names {
-		if datapoints[i], err = view.Find(name); err != nil {
-			return nil, err
-		}
-		if datapoints[i].Virtual() {
-			return nil, fault.Conflict.Errorf("datapoint %q is computed by a formula, and has no readings to export", name)
+func exportSelector(c *call) (query.Selector, error) {
+	selector := query.Selector{Datapoints: c.params["datapoints"], Zone: c.params["zone"], Type: c.params["datapointType"], Tags: map[string]loose.Strings{}}
+	known := []string{"datapoint", "datapoints", "zone", "datapointType", tagParameter + "<name>", "from", "to"}
+	for name, values := range c.params {
+		if tag, isTag := strings.CutPrefix(name, tagParameter); isTag {
+			selector.Tags[tag], known = values, append(known, name)
 		}
 	}
-	return datapoints, nil
+	if err := c.only(known...); err != nil {
+		return selector, err
+	}
+	if c.params["datapoint"] == nil && !new(store.Selector(selector)).Given() {
+		return selector, fault.Invalid.Errorf("give the parameter datapoint, once for each, or a selector: datapoints, zone, datapointType or tags.<name>")
+	}
+	return selector, nil
 }
 
 // csvStream sends an answer in parts. Until the first has gone, a failure can still set the status.

@@ -283,7 +283,7 @@ func (a *Aggregator) Finish() [][]float64 {
 		if a.columns[i] == nil {
 			a.columns[i] = slices.Clone(a.steps.column(aggregate))
 		}
-		a.plan.Fill.apply(a.plan.Grid.Starts, a.columns[i])
+		a.plan.Fill.Apply(a.plan.Grid.Starts, a.columns[i])
 	}
 	return a.columns
 }

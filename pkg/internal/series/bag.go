@@ -60,20 +60,3 @@ func (b *Bag) Value(a Aggregate) float64 {
 	t := b.tally()
 	return a.of(&t, Fill{})
 }
-
-// Column is one of Aggregator.Finish's, for a series that was gathered in a Bag for each window with values.
-func (p Plan) Column(a Aggregate, bags map[int]*Bag) []float64 {
-	column := make([]float64, len(p.Grid.Starts))
-	var previous *Bag
-	for window := range column {
-		t := bags[window].tally()
-		if t.Count > 0 {
-			previous = bags[window]
-		} else if previous != nil {
-			t.held, t.heldSeconds = previous.summary.Last.Value, 1
-		}
-		column[window] = a.of(&t, p.Fill)
-	}
-	p.Fill.apply(p.Grid.Starts, column)
-	return column
-}

@@ -1,6 +1,8 @@
 package series
 
 import (
+	"slices"
+
 	"zerorow/pkg/internal/fault"
 )
 
@@ -20,12 +22,27 @@ func ParseCombination(name string, partial bool) (Combination, error) {
 	return Combination{}, fault.Invalid.Errorf("unknown combine %q: use sum, mean, min or max", name)
 }
 
+// Total is the sum that needs all its inputs.
+var Total = Combination{name: "sum"}
+
+// Name returns sum, mean, min or max.
+func (c Combination) Name() string { return c.name }
+
+// NeedsAll reports whether a window is null if any input is.
+func (c Combination) NeedsAll() bool { return c == Total }
+
+// CombinerSize is the bytes that a Combiner and its result take for each window.
+const CombinerSize = 32
+
 // Combiner folds columns in as they are finished, in any order.
 type Combiner struct {
 	Combination
 	inputs int
 	cells  []cell
+	gaps   map[string]bitSet // for a total: the windows in which an input is null
 }
+
+type bitSet []uint64
 
 type cell struct {
 	count int
@@ -35,14 +52,22 @@ type cell struct {
 
 // Start returns a Combiner for columns of this many windows.
 func (c Combination) Start(windows int) *Combiner {
-	return &Combiner{Combination: c, cells: make([]cell, windows)}
+	return &Combiner{Combination: c, cells: make([]cell, windows), gaps: map[string]bitSet{}}
 }
 
 // Add folds in one series.
-func (c *Combiner) Add(column []float64) {
+func (c *Combiner) Add(name string, column []float64) {
 	c.inputs++
+	gaps := c.gaps[name]
 	for i, value := range column {
 		if IsNull(value) {
+			if c.NeedsAll() {
+				if gaps == nil {
+					gaps = make(bitSet, len(column)/64+1)
+					c.gaps[name] = gaps
+				}
+				gaps[i/64] |= 1 << (i % 64)
+			}
 			continue
 		}
 		cell := &c.cells[i]
@@ -70,11 +95,25 @@ func (c *Combiner) Finish() []float64 {
 	for i, cell := range c.cells {
 		column[i] = cell.value + cell.lost
 		switch {
-		case cell.count == 0, c.name == "sum" && !c.partial && cell.count < c.inputs:
+		case cell.count == 0, c.NeedsAll() && cell.count < c.inputs:
 			column[i] = Null()
 		case c.name == "mean":
 			column[i] /= float64(cell.count)
 		}
 	}
 	return column
+}
+
+// Lacking names the inputs that make a total null in a window where others have a value.
+func (c *Combiner) Lacking() (names []string) {
+	for name, gaps := range c.gaps {
+		for i, cell := range c.cells {
+			if cell.count > 0 && gaps[i/64]>>(i%64)&1 == 1 {
+				names = append(names, name)
+				break
+			}
+		}
+	}
+	slices.Sort(names)
+	return names
 }

@@ -21,9 +21,9 @@ func TestCombine(t *testing.T) {
 		{"max", false, "[6 5 NaN 1e+17]"},
 	} {
 		combiner := must(series.ParseCombination(example.name, example.partial)).Start(4)
-		combiner.Add([]float64{1, null, null, 1e17})
-		combiner.Add([]float64{2, 5, null, 1})
-		combiner.Add([]float64{6, -1, null, -1e17})
+		combiner.Add("", []float64{1, null, null, 1e17})
+		combiner.Add("", []float64{2, 5, null, 1})
+		combiner.Add("", []float64{6, -1, null, -1e17})
 		if got := fmt.Sprint(combiner.Finish()); got != example.want {
 			t.Errorf("%s, partial %v: got %s, want %s", example.name, example.partial, got, example.want)
 		}

@@ -35,8 +35,8 @@ func ParseFill(text string) (Fill, error) {
 	return Fill{fillNumber, number}, nil
 }
 
-// apply does the fills that need no readings. Previous is Aggregate.of's work.
-func (f Fill) apply(starts []int64, values []float64) {
+// Apply does the fills that need no readings. Previous is Aggregate.of's work.
+func (f Fill) Apply(starts []int64, values []float64) {
 	known := -1
 	for i, value := range values {
 		if IsNull(value) {
@@ -55,16 +55,22 @@ func (f Fill) apply(starts []int64, values []float64) {
 	}
 }
 
-// Points returns a finished column as a series, without its nulls if the fill is none.
-func (p Plan) Points(column []float64) Batch {
-	if p.Fill.mode != fillNone {
-		return Batch{p.Grid.Starts, column}
+// Trim returns windows without their nulls if the fill is none.
+func (f Fill) Trim(windows Batch) Batch {
+	if f.mode != fillNone {
+		return windows
 	}
 	var kept Batch
-	for i, value := range column {
+	for i, value := range windows.Values {
 		if !IsNull(value) {
-			kept.Append(p.Grid.Starts[i], value)
+			kept.Append(windows.Times[i], value)
 		}
 	}
 	return kept
 }
+
+// Invents reports whether the fill gives empty windows a value.
+func (f Fill) Invents() bool { return f.mode != fillNull && f.mode != fillNone }
+
+// Computes reports whether that value may be one that no reading has.
+func (f Fill) Computes() bool { return f.mode == fillLinear || f.mode == fillNumber }

@@ -12,6 +12,9 @@ type Labels = map[string]string
 // DatapointLabel holds a datapoint's name.
 const DatapointLabel = "datapoint"
 
+// NameSuffix marks the label that has a readable name for an id: room_name for room.
+const NameSuffix = "_name"
+
 // LabelNames returns the keys of labels in the order in which they sort and show.
 func LabelNames[V any](labels map[string]V) []string {
 	names := slices.Sorted(maps.Keys(labels))
@@ -37,7 +40,9 @@ func Key(labels Labels) string {
 func Name(labels Labels) string {
 	var values []string
 	for _, name := range LabelNames(labels) {
-		values = append(values, labels[name])
+		if _, named := labels[name+NameSuffix]; !named {
+			values = append(values, labels[name])
+		}
 	}
 	return strings.Join(values, " ")
 }

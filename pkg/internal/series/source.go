@@ -20,10 +20,15 @@ import "context"
 //
 // A Source serves one query, and one call at a time.
 type Source interface {
+	// Known returns the series that the source knows of without reading a range,
+	// even those without readings. Others may still turn up in a read.
+	Known(ctx context.Context) ([]Labels, error)
 	// Read calls open once for each series that it meets, and feeds it the
 	// readings in r. It stops at the first error of open or a Reader, and returns
 	// it. Calls to open and the Readers do not overlap.
 	Read(ctx context.Context, r Range, open func(Labels) (Reader, error)) error
+	// First returns the oldest reading in r of each series that has one.
+	First(ctx context.Context, r Range) ([]Latest, error)
 	// Last returns the newest reading in r of each series that has one.
 	Last(ctx context.Context, r Range) ([]Latest, error)
 }

@@ -1,0 +1,145 @@
+package eval
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"zerorow/pkg/internal/calendar"
+	"zerorow/pkg/internal/query"
+	"zerorow/pkg/internal/series"
+)
+
+// step applies step i to lines.
+func (e evaluation) step(p plan, i int, lines stream) stream {
+	step, windows, in, out := e.Steps[i], p.windows[i], p.grids[i], p.grids[i+1]
+	switch do := step.Do.(type) {
+	case query.Expr:
+		return e.expr(step, do, windows.Size, in, lines)
+	case query.Combine:
+		return combine(step, do, in, lines)
+	case query.Top:
+		return top(do, e.firstShown(in), in, lines)
+	case query.Rewindow:
+		return eachAggregate(lines, do.Aggregates, out, func(a series.Aggregate, values []float64) []float64 { return rewindow(a, in, out, values) })
+	case query.Moving:
+		return eachAggregate(lines, do.Aggregates, out, func(a series.Aggregate, values []float64) []float64 {
+			return moving(a, do.Span, windows, in, out, values)
+		})
+	case query.Profile:
+		return e.profile(do, in, lines)
+	}
+	return cumulative(e.firstShown(in), lines)
+}
+
+// firstShown returns the first window that is not there for a later moving step alone.
+func (e evaluation) firstShown(grid series.Grid) int {
+	if e.Windows.Edges == calendar.Whole && !slices.ContainsFunc(e.Steps, isMoving) {
+		return 0
+	}
+	return max(0, grid.Index(e.Range.From))
+}
+
+func isMoving(step query.Step) bool {
+	_, is := step.Do.(query.Moving)
+	return is
+}
+
+func eachAggregate(lines stream, aggregates []series.Aggregate, out series.Grid, compute func(series.Aggregate, []float64) []float64) stream {
+	return lines.each(func(_ context.Context, l Line, emit func(Line) error) error {
+		for _, a := range aggregates {
+			result := l.Aggregated(a, len(aggregates) > 1)
+			result.Points = series.Batch{Times: out.Starts, Values: compute(a, l.Points.Values)}
+			if err := emit(result); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// reduce aggregates the values of the windows from one up to another.
+func reduce(a series.Aggregate, grid series.Grid, values []float64, from, to int) float64 {
+	var bag series.Bag
+	for i := from; i < to; i++ {
+		if !series.IsNull(values[i]) {
+			bag.Add(series.Point{Time: grid.Window(i).From, Value: values[i]}, a.Ranked())
+		}
+	}
+	return bag.Value(a)
+}
+
+func rewindow(a series.Aggregate, in, out series.Grid, values []float64) []float64 {
+	result := make([]float64, len(out.Starts))
+	for i := range result {
+		window := out.Window(i)
+		result[i] = reduce(a, in, values, in.Index(window.From), in.Index(window.To-1)+1)
+	}
+	return result
+}
+
+// cumulative passes over a null, and leaves it null.
+func cumulative(first int, lines stream) stream {
+	return lines.each(func(_ context.Context, l Line, emit func(Line) error) error {
+		blank(l.Points.Values[:first])
+		var total float64
+		for i, value := range l.Points.Values {
+			if !series.IsNull(value) {
+				total += value
+				l.Points.Values[i] = total
+			}
+		}
+		return emit(l)
+	})
+}
+
+// profile gives a line of one point for each series, aggregate and combination of hour, weekday and month.
+func (e evaluation) profile(do query.Profile, grid series.Grid, lines stream) stream {
+	type group struct {
+		parts   [3]int
+		windows []int
+	}
+	var groups []*group
+	found := map[[3]int]*group{}
+	for i := range grid.Starts {
+		wall, parts := time.Unix(0, grid.Window(i).From).In(e.Windows.Zone), [3]int{}
+		for j, name := range do.Per {
+			switch name {
+			case "hour":
+				parts[j] = wall.Hour()
+			case "weekday":
+				parts[j] = calendar.Weekday(wall)
+			default:
+				parts[j] = int(wall.Month())
+			}
+		}
+		if found[parts] == nil {
+			found[parts] = &group{parts: parts}
+			groups = append(groups, found[parts])
+		}
+		found[parts].windows = append(found[parts].windows, i)
+	}
+	return lines.each(func(_ context.Context, l Line, emit func(Line) error) error {
+		for _, a := range do.Aggregates {
+			for _, g := range groups {
+				var bag series.Bag
+				for _, i := range g.windows {
+					if value := l.Points.Values[i]; !series.IsNull(value) {
+						bag.Add(series.Point{Time: grid.Window(i).From, Value: value}, a.Ranked())
+					}
+				}
+				cell := l.Aggregated(a, len(do.Aggregates) > 1)
+				for j, name := range do.Per {
+					number := strconv.Itoa(g.parts[j])
+					cell = cell.withLabel(name, number, name+" "+number)
+				}
+				cell.Points = batchOf(series.Point{Time: grid.Range.From, Value: bag.Value(a)})
+				if err := emit(cell); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
