@@ -20,6 +20,7 @@ import (
 	"zerorow/pkg/internal/query"
 	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/store"
+	"zerorow/pkg/internal/table"
 	"zerorow/pkg/internal/visibility"
 )
 
@@ -28,7 +29,8 @@ type Engine struct {
 	Client   *cassandra.Client
 	Scope    cassandra.Scope
 	Store    *store.Store
-	Features *geo.Store // nil for a MOST store
+	Features *geo.Store   // nil for a MOST store
+	Cache    *table.Cache // of mapped tables; nil for none
 
 	MaxRows, MaxSeries int
 }
@@ -108,6 +110,8 @@ func (r *run) answer(ctx context.Context) (data.Frames, error) {
 		return r.cql(ctx)
 	case q.Features != nil:
 		return r.features(ctx)
+	case q.Rows != nil:
+		return r.rows(ctx)
 	}
 	inputs, err := r.inputs(ctx)
 	switch {

@@ -30,10 +30,7 @@ func (r *run) openTable(ctx context.Context) (*eval.Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	source.Alert = r.q.Alert
-	for _, filter := range r.q.Filters {
-		source.Filters = append(source.Filters, table.Filter(filter))
-	}
+	source.Alert, source.Cache, source.Filters = r.q.Alert, r.Cache, r.tableFilters()
 	in := &eval.Input{Source: source, Newest: source.Latest, Ranged: true, Forgets: true}
 	if r.q.Table.Text {
 		in.Texts, in.OnlyText = source.Texts, true
@@ -42,6 +39,13 @@ func (r *run) openTable(ctx context.Context) (*eval.Input, error) {
 		in.Source = onlyFound{source}
 	}
 	return in, nil
+}
+
+func (r *run) tableFilters() (filters []table.Filter) {
+	for _, filter := range r.q.Filters {
+		filters = append(filters, table.Filter(filter))
+	}
+	return filters
 }
 
 // onlyFound is a source that knows no series but those with readings.

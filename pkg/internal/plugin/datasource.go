@@ -50,10 +50,14 @@ func (d *DataSource) configure(ctx context.Context, instance backend.DataSourceI
 	if d.settings, err = readSettings(ctx, instance); err != nil {
 		return err
 	}
+	cache, err := openCache(instance.JSONData)
+	if err != nil {
+		return err
+	}
 	s := &d.settings
 	client := cassandra.NewClient(s.connection)
 	d.engine = &engine.Engine{
-		Client: client, Scope: s.scope,
+		Client: client, Scope: s.scope, Cache: cache,
 		MaxRows: s.maxRows, MaxSeries: s.maxSeries,
 	}
 	d.openStore(client)
@@ -69,6 +73,7 @@ func (d *DataSource) Dispose() {
 	if d.invalid == nil {
 		backlogs.stores.Delete(d.engine.Store)
 		d.engine.Store.Close()
+		d.engine.Cache.Forget()
 		d.engine.Client.Close()
 	}
 }

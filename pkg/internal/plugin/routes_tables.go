@@ -3,6 +3,7 @@ package plugin
 import (
 	"context"
 
+	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/table/propose"
 )
 
@@ -12,6 +13,7 @@ func (d *DataSource) tableRoutes() []route {
 		{"GET /tables", toRead, d.getTables},
 		{"GET /columns", toRead, d.getColumns},
 		{"GET /mapping", toRead, d.getMapping},
+		{"DELETE /cache", toRead, d.deleteCache},
 	}
 }
 
@@ -40,4 +42,12 @@ func (d *DataSource) getMapping(c *call) (any, error) {
 	ctx, cancel := context.WithTimeout(c.ctx, d.settings.connection.Timeout)
 	defer cancel()
 	return propose.Propose(ctx, d.engine.Client, d.engine.Scope, c.params.Get("keyspace"), name)
+}
+
+// deleteCache changes nothing in Cassandra, so it does not need allowWrites.
+func (d *DataSource) deleteCache(c *call) (any, error) {
+	if !loggedIn(c.user) || rank(c.user.Role) < rank("Editor") {
+		return nil, fault.Forbidden.Errorf("forgetting what is kept takes the role Editor")
+	}
+	return map[string]int{"forgotten": d.engine.Cache.Forget()}, nil
 }

@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	ownKeys = slices.Concat(keysOf[connectionSettings](), keysOf[readingSettings](), keysOf[storeJSON](), keysOf[access]())
+	ownKeys = slices.Concat(keysOf[connectionSettings](), keysOf[readingSettings](), keysOf[storeJSON](), keysOf[access](), keysOf[cacheSettings]())
 
 	ownSecrets = []string{"password", "tlsCACert", "tlsClientCert", "tlsClientKey", "secureSocksProxyPassword"}
 

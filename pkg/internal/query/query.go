@@ -44,6 +44,7 @@ type Query struct {
 	List     *List
 	CQL      *CQL
 	Features *Features
+	Rows     *Rows
 
 	Warnings, Notes []string // about fields that were ignored
 
@@ -78,6 +79,7 @@ var queryTypes = []queryType{
 	{"list", reflect.TypeFor[listFields]()},
 	{"cql", reflect.TypeFor[cqlFields]()},
 	{"features", reflect.TypeFor[featuresFields]()},
+	{"rows", reflect.TypeFor[rowsFields]()},
 }
 
 // Parse checks a request whole. After a failure, the Query has its Type if that is a known one.
