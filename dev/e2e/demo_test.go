@@ -20,6 +20,7 @@ func TestDemo(t *testing.T) {
 	admin := startDemo(t)
 	t.Run("dashboards", func(t *testing.T) { testDashboards(t, admin.as("Viewer")) })
 	t.Run("alert rules", func(t *testing.T) { testAlertRules(t, admin.asAlertRule()) })
+	t.Run("devices", func(t *testing.T) { testDevices(t, admin) })
 	t.Run("examples", func(t *testing.T) { testExamples(t, admin) })
 }
 

@@ -86,3 +86,45 @@ groups:
               expression: A
               conditions:
                 - evaluator: { type: gt, params: [0] }
+
+      - uid: zerorow-device-silent
+        title: Device silent
+        condition: B
+        for: 0s
+        noDataState: NoData
+        execErrState: Error
+        annotations:
+          summary: '{{ .Labels.entity_id_name }} has sent no status for an hour'
+        data:
+          - refId: A
+            datasourceUid: zerorow
+            relativeTimeRange: { from: 600, to: 0 }
+            model:
+              refId: A
+              queryType: latest
+              show: overdue
+              longerThan: 1h
+              table:
+                keyspace: thingsboard
+                name: ts_kv_cf
+                time: { ts: ms }
+                bucket: { partition: ms }
+                every: 1mo
+                values: [str_v]
+                text: true
+                where: { entity_type: DEVICE, entity_id: '*', key: status }
+                latest: { name: ts_kv_latest_cf }
+                names:
+                  entity_id:
+                    5f0c1a11-8b2e-11ef-9a41-0242ac120002: Intake pump
+                    5f0c1a12-8b2e-11ef-9a41-0242ac120002: Booster pump
+                    5f0c1a13-8b2e-11ef-9a41-0242ac120002: Sludge pump
+                    5f0c1a14-8b2e-11ef-9a41-0242ac120002: Storm pump
+          - refId: B
+            datasourceUid: __expr__
+            model:
+              refId: B
+              type: threshold
+              expression: A
+              conditions:
+                - evaluator: { type: gt, params: [0] }
