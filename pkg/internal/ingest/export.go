@@ -20,11 +20,8 @@ func NewExport(w io.Writer) *Export {
 	return e
 }
 
-// Series returns a sink for the readings of one datapoint.
-func (e *Export) Series(name string) series.Sink { return e.States(name, nil) }
-
-// States is Series for a datapoint that may have states. A value that stands for one is written as its text.
-func (e *Export) States(name string, states []string) series.Sink {
+// Series returns a sink for the readings of one datapoint. A value that stands for one of its states is written as that text.
+func (e *Export) Series(name string, states []string) series.Sink {
 	name = cellOf(name, needsGuard)
 	cells := make(map[float64]string, len(states))
 	for code, state := range states {

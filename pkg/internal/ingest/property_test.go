@@ -142,7 +142,7 @@ func exportOf(t failer, all []Series) string {
 	var text strings.Builder
 	export := NewExport(&text)
 	for _, s := range all {
-		if err := export.Series(s.Name).Add(s.Readings); err != nil {
+		if err := export.Series(s.Name, nil).Add(s.Readings); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -187,7 +187,7 @@ func TestAnExportComesBackUnchanged(t *testing.T) {
 func TestAnAbortedExportIsRefused(t *testing.T) {
 	var text strings.Builder
 	export := NewExport(&text)
-	if err := export.Series("a").Add(series.Batch{Times: []int64{0, 1e9}, Values: []float64{1, 2}}); err != nil {
+	if err := export.Series("a", nil).Add(series.Batch{Times: []int64{0, 1e9}, Values: []float64{1, 2}}); err != nil {
 		t.Fatal(err)
 	}
 	export.Abort("Cassandra is down")

@@ -181,7 +181,7 @@ func TestStatesComeBackFromAnExport(t *testing.T) {
 		var text strings.Builder
 		export := NewExport(&text)
 		for _, s := range want {
-			if err := export.States(s.Name, states[s.Name]).Add(s.Readings); err != nil {
+			if err := export.Series(s.Name, states[s.Name]).Add(s.Readings); err != nil {
 				t.Fatal(err)
 			}
 		}

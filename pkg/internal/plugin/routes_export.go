@@ -37,7 +37,7 @@ func (d *DataSource) getReadings(c *call) (any, error) {
 			states = in.Texts()
 		}
 		err := in.Read(c.ctx, span, func(series.Labels) (series.Reader, error) {
-			return series.Reader{Sink: export.States(in.Name, states)}, nil
+			return series.Reader{Sink: export.Series(in.Name, states)}, nil
 		})
 		if err != nil && !stream.begun {
 			return nil, err
