@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -8,6 +9,8 @@ import (
 
 	"github.com/grafana/grafana-plugin-sdk-go/backend"
 
+	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/loose"
 	"zerorow/pkg/internal/store"
 	"zerorow/pkg/internal/visibility"
 )
@@ -18,6 +21,8 @@ func (d *DataSource) catalogRoutes() []route {
 	return []route{
 		{"GET /datapoints", toRead, d.getDatapoints},
 		{"PUT /datapoints", toWrite, d.putDatapoints},
+		{"PATCH /datapoints", toWrite, d.patchDatapoints},
+		{"POST /datapoints/rename", toWrite, d.renameDatapoint},
 		{"DELETE /datapoints", toDelete, d.deleteDatapoint},
 		{"POST /pack", toWrite, d.postPack},
 		{"GET /zones", toRead, d.getZones},
@@ -66,10 +71,59 @@ func mentions(d *store.Datapoint, words []string) bool {
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }
 
-func (d *DataSource) putDatapoints(c *call) (any, error) {
+func (d *DataSource) putDatapoints(c *call) (answer any, err error) {
+	if c.caller.Force, err = c.flag("force"); err != nil {
+		return nil, err
+	}
 	return put(c, func(patches []store.Patch) ([]*store.Datapoint, error) {
 		return d.engine.Store.SaveDatapoints(c.ctx, c.caller, patches)
 	})
+}
+
+func (d *DataSource) patchDatapoints(c *call) (any, error) {
+	force, forceErr := c.flag("force")
+	dryRun, dryRunErr := c.flag("dryRun")
+	var body struct {
+		Where store.Selector `json:"where"`
+		Set   store.Patch    `json:"set"`
+	}
+	if err := cmp.Or(c.only("force", "dryRun"), forceErr, dryRunErr, c.decodeBody(&body)); err != nil {
+		return nil, err
+	}
+	c.caller.Force = force
+	changed, err := d.engine.Store.PatchDatapoints(c.ctx, c.caller, &body.Where, body.Set, dryRun)
+	return map[string]int{"changed": changed}, err
+}
+
+func (d *DataSource) renameDatapoint(c *call) (any, error) {
+	var body struct {
+		From loose.String `json:"from"`
+		To   loose.String `json:"to"`
+	}
+	if err := c.decodeBody(&body); err != nil {
+		return nil, err
+	}
+	if body.From == "" || body.To == "" {
+		return nil, fault.Invalid.Errorf("give the names from and to")
+	}
+	return d.engine.Store.Rename(c.ctx, c.caller, string(body.From), string(body.To))
+}
+
+// flag returns a parameter that is true or false, and false if it is absent.
+func (c *call) flag(name string) (bool, error) {
+	set, err := strconv.ParseBool(cmp.Or(c.params.Get(name), "false"))
+	if err != nil {
+		return false, fault.Invalid.Errorf("%s is true or false, not %.40q", name, c.params.Get(name))
+	}
+	return set, nil
+}
+
+func (c *call) decodeBody(into any) error {
+	body, err := c.jsonBody()
+	if err != nil {
+		return err
+	}
+	return loose.DecodeStrictly(body, into)
 }
 
 func (d *DataSource) deleteDatapoint(c *call) (any, error) {

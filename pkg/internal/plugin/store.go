@@ -28,6 +28,7 @@ type storeSettings struct {
 	layoutZone    *time.Location
 	replication   map[string]int
 	packAfter     time.Duration
+	newDatapoints store.Templates
 }
 
 var keyspaceName = regexp.MustCompile(`^\w{1,48}$`)
@@ -67,6 +68,12 @@ func (s *settings) readStore(jsonData []byte) error {
 			return fault.Invalid.Errorf("replication: data centre %q needs at least one copy", datacenter)
 		}
 	}
+	if s.newDatapoints, err = store.ParseTemplates(given.NewDatapoints); err != nil {
+		return fmt.Errorf("newDatapoints: %w", err)
+	}
+	if s.layout == mostLayout && len(s.newDatapoints) > 0 {
+		return fault.Invalid.Errorf("a MOST keyspace has no place for the fields in newDatapoints")
+	}
 	s.packAfter, err = parsePackAfter(trim(given.PackAfter))
 	return err
 }
@@ -89,7 +96,7 @@ func (d *DataSource) openStore(client *cassandra.Client) {
 	if s.layout == mostLayout {
 		d.engine.Store = store.NewMOST(client, d.keyspace, s.layoutZone)
 	} else {
-		d.engine.Store = store.New(client, d.keyspace, s.packAfter)
+		d.engine.Store = store.New(client, d.keyspace, s.packAfter, s.newDatapoints)
 		d.engine.Features = geo.New(client, d.keyspace)
 	}
 }

@@ -1,15 +1,24 @@
 package store
 
 import (
+	"context"
 	"sync"
 
+	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/series"
 )
 
-// chore is something to do for one day of one datapoint.
+const (
+	// A day that finds the queue full is offered again by the next read of it.
+	maxChores        = 250_000
+	choresSideBySide = 2
+)
+
+// chore is something to do for one datapoint, or for one day or month of it.
 type chore struct {
-	datapoint string
-	day       int64 // its start
+	key    string
+	period series.Range
 }
 
 // agenda holds chores until they fall due.
@@ -23,7 +32,7 @@ type agenda struct {
 func (a *agenda) set(job chore, at int64, move bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if _, queued := a.times[job]; queued && !move || !queued && len(a.times) >= maxQueuedDays {
+	if _, queued := a.times[job]; queued && !move || !queued && len(a.times) >= maxChores {
 		return
 	}
 	if a.times == nil {
@@ -58,4 +67,22 @@ func (a *agenda) take(job chore, now int64) bool {
 	}
 	delete(a.times, job)
 	return true
+}
+
+// doDue does the chores that are due, in no order, and returns the first failure. Those that fail get a later time.
+func (a *agenda) doDue(ctx context.Context, now int64, do func(context.Context, chore) error) (failure error) {
+	var once sync.Once
+	_ = fault.Each(ctx, choresSideBySide, a.due(now), func(ctx context.Context, _ int, job chore) error {
+		if !a.take(job, now) {
+			return nil
+		}
+		ctx, cancel := context.WithTimeout(ctx, choreTimeout)
+		defer cancel()
+		if err := fault.Guard(func() error { return do(ctx, job) }); err != nil && !cassandra.IsMissing(err) {
+			once.Do(func() { failure = err })
+			a.set(job, fromNow(retryAfter), false)
+		}
+		return nil
+	})
+	return failure
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -45,49 +44,8 @@ type Datapoint struct {
 
 	Formula loose.String     `json:"formula,omitempty"`
 	Inputs  map[string]Input `json:"inputs,omitempty"`
-}
 
-// Input is one datapoint by its exact name, or the list that a selector gives.
-type Input struct {
-	Name     string
-	Selector *Selector
-}
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (in *Input) UnmarshalJSON(data []byte) error {
-	if data[0] == '{' {
-		return loose.DecodeStrictly(data, &in.Selector)
-	}
-	return json.Unmarshal(data, (*loose.String)(&in.Name))
-}
-
-// MarshalJSON implements json.Marshaler.
-func (in Input) MarshalJSON() ([]byte, error) {
-	if in.Selector != nil {
-		return json.Marshal(in.Selector)
-	}
-	return json.Marshal(in.Name)
-}
-
-// names returns the datapoints that the input names in full.
-func (in Input) names() []string {
-	if in.Selector == nil {
-		return []string{in.Name}
-	}
-	var names []string
-	for _, text := range in.Selector.Datapoints {
-		if p := parsePattern(text); len(p) == 1 {
-			names = append(names, p[0])
-		}
-	}
-	return names
-}
-
-func (in Input) zones() []string {
-	if in.Selector == nil {
-		return nil
-	}
-	return in.Selector.Zone
+	stored
 }
 
 // Virtual reports whether d is computed rather than stored.
@@ -137,30 +95,8 @@ func (d *Datapoint) Compile() (*formula.Formula, error) {
 	return compiled, err
 }
 
-// retained is the times that have not expired. Reads stay inside it, since
-// expired rows are tombstones, and enough of those fail a read.
-func (d *Datapoint) retained() series.Range {
-	if d.Retention == 0 {
-		return series.Always
-	}
-	return series.Range{From: series.Time(time.Now().Add(-time.Duration(d.Retention))), To: series.MaxTime}
-}
-
-// The last expiry that Cassandra takes, less a day for slow clocks.
-var lastExpiry = time.Date(2038, time.January, 18, 0, 0, 0, 0, time.UTC)
-
-// ttl returns the seconds that a reading taken at t has left to live, or 0 for ever.
-// It errs late: reads enforce the retention, and the TTL only frees the space.
-func (d *Datapoint) ttl(t int64) int {
-	if d.Retention == 0 {
-		return 0
-	}
-	expiry := time.Unix(0, t).Add(time.Duration(d.Retention))
-	if expiry.After(lastExpiry) {
-		return 0
-	}
-	return max(0, int(time.Until(expiry)/time.Second)) + 2
-}
+// exists is false for a datapoint that a write has yet to create.
+func (d *Datapoint) exists() bool { return d.key != "" }
 
 func (d *Datapoint) daily() bool { return d.Bucket == "day" }
 

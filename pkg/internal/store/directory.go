@@ -2,9 +2,11 @@ package store
 
 import (
 	"context"
+	"encoding/binary"
 	"hash/fnv"
 	"slices"
 	"sort"
+	"strconv"
 	"time"
 
 	"github.com/gocql/gocql"
@@ -17,39 +19,74 @@ import (
 
 const dayLength = 24 * time.Hour
 
-// day is one entry of a datapoint's directory: a UTC day that may hold readings.
+// Two keys among a day's marks are no process. They say in which kind of bucket its rows were
+// written, so that a write which races with a change of the datapoint's bucket is still found.
+const (
+	inMonthBucket int64 = -1
+	inDayBucket   int64 = -2
+)
+
+// period is one entry of a datapoint's directory: a UTC day that may hold readings, or a month of such days.
 // With the directory, a read or a delete costs what the data costs, however wide its range.
-type day struct {
+type period struct {
 	series.Range
-	marks digest
+	marks
 }
 
-func dayAt(t int64) day {
+func dayAt(t int64) period {
 	start := series.Floor(t, dayLength)
-	return day{Range: series.Range{From: start, To: start + int64(dayLength)}}
+	return period{Range: series.Range{From: start, To: start + int64(dayLength)}}
 }
 
-func (d day) key() int { return bucket.DayKey(d.From) }
+func monthAt(t int64) period { return period{Range: bucket.KeyRange(bucket.MonthKey(t))} }
 
-// digest stands for a day's change marks, and is 0 if it has none.
-type digest uint64
+func (p period) isMonth() bool { return p.To-p.From > int64(dayLength) }
+
+// key is such as 20250131 or 202501, so all months sort before all days.
+func (p period) key() int {
+	if p.isMonth() {
+		return bucket.MonthKey(p.From)
+	}
+	return bucket.DayKey(p.From)
+}
+
+// marks is what a period's marks come to.
+type marks struct {
+	digest         uint64 // changes whenever its rows do
+	lastOpen       mark   // the newest mark that is open, or 0
+	monthly, daily bool
+}
+
+// noMarks are those of a month that has no entry. Its digest matches no blob of format 1, which could disagree with its rows.
+var noMarks = marks{digest: 2}
 
 // UnmarshalCQL implements gocql.Unmarshaler. A map's bytes are sorted by key, so equal marks hash alike.
-func (d *digest) UnmarshalCQL(_ gocql.TypeInfo, marks []byte) error {
-	*d = 0
-	if len(marks) > 0 {
-		hash := fnv.New64a()
-		_, _ = hash.Write(marks)
-		*d = digest(hash.Sum64() | 1)
+func (m *marks) UnmarshalCQL(_ gocql.TypeInfo, raw []byte) error {
+	const countSize, lengthSize, pairSize = 4, 4, 24
+	if *m = noMarks; len(raw) <= countSize {
+		return nil
+	}
+	hash := fnv.New64a()
+	_, _ = hash.Write(raw[countSize:])
+	m.digest = hash.Sum64()
+	for rest := raw[countSize:]; len(rest) >= pairSize; rest = rest[pairSize:] {
+		switch int64(binary.BigEndian.Uint64(rest[lengthSize:])) {
+		case inMonthBucket:
+			m.monthly = true
+		case inDayBucket:
+			m.daily = true
+		default:
+			m.lastOpen = min(m.lastOpen, mark(binary.BigEndian.Uint64(rest[pairSize/2+lengthSize:])))
+		}
 	}
 	return nil
 }
 
-// days is part of a directory, in ascending order.
-type days []day
+// periods is part of a directory, in ascending order: days, or months.
+type periods []period
 
-func daysOf(readings series.Batch) days {
-	var touched days
+func daysOf(readings series.Batch) periods {
+	var touched periods
 	for readings.Len() > 0 {
 		d := dayAt(readings.Times[0])
 		touched = append(touched, d)
@@ -58,87 +95,114 @@ func daysOf(readings series.Batch) days {
 	return touched
 }
 
-// within returns the days that r touches.
-func (ds days) within(r series.Range) days {
+// within returns the periods that r touches.
+func (ps periods) within(r series.Range) periods {
 	if r.Empty() {
 		return nil
 	}
-	ds = ds[sort.Search(len(ds), func(i int) bool { return ds[i].To > r.From }):]
-	return ds[:sort.Search(len(ds), func(i int) bool { return ds[i].From >= r.To })]
+	ps = ps[sort.Search(len(ps), func(i int) bool { return ps[i].To > r.From }):]
+	return ps[:sort.Search(len(ps), func(i int) bool { return ps[i].From >= r.To })]
 }
 
-// buckets returns the distinct partitions of the days.
-func (ds days) buckets(bucketOf func(t int64) int) cassandra.KeyList {
-	keys := make([]int, len(ds))
-	for i, d := range ds {
-		keys[i] = bucketOf(d.From)
+// months returns the months of the days, without marks.
+func (ps periods) months() (months periods) {
+	for _, day := range ps {
+		if len(months) == 0 || day.From >= months[len(months)-1].To {
+			months = append(months, monthAt(day.From))
+		}
+	}
+	return months
+}
+
+// buckets returns the distinct partitions of the periods.
+func (ps periods) buckets(bucketOf func(t int64) int) cassandra.KeyList {
+	keys := make([]int, len(ps))
+	for i, p := range ps {
+		keys[i] = bucketOf(p.From)
 	}
 	return cassandra.In(slices.Compact(keys))
 }
 
-// span returns the times from the first day's start to the last one's end.
-func (ds days) span() series.Range { return series.Range{From: ds[0].From, To: ds[len(ds)-1].To} }
+// span returns the times from the first period's start to the last one's end.
+func (ps periods) span() series.Range { return series.Range{From: ps[0].From, To: ps[len(ps)-1].To} }
 
-func (l *shared) selectDays(d *Datapoint, columns string, r series.Range) cassandra.Statement {
-	return cassandra.Bind("SELECT "+columns+" FROM "+l.daysTable+" WHERE datapoint = ? AND day >= ? AND day <= ?",
-		d.Name, bucket.DayKey(r.From), bucket.DayKey(r.To-1))
+// bucketsOf returns the partitions that hold a day's rows. Format 1 did not record them.
+func (d *Datapoint) bucketsOf(day period) cassandra.KeyList {
+	switch {
+	case day.monthly && day.daily:
+		return cassandra.KeyList{bucket.MonthKey(day.From), day.key()}
+	case day.monthly:
+		return cassandra.KeyList{bucket.MonthKey(day.From)}
+	case day.daily:
+		return cassandra.KeyList{day.key()}
+	}
+	return cassandra.KeyList{d.bucketOf(day.From)}
 }
 
-// readDays returns the directory's entries that r touches.
-func (l *shared) readDays(ctx context.Context, d *Datapoint, r series.Range) (days, error) {
-	var found days
+// stretches cuts the part of r that lies on these days wherever their partitions change.
+func (d *Datapoint) stretches(days periods, r series.Range) (all []stretch) {
+	for _, day := range days.within(r) {
+		next := stretch{day.Intersect(r), d.bucketsOf(day)}
+		if n := len(all); n > 0 && slices.Equal(all[n-1].keys, next.keys) {
+			all[n-1].To = next.To
+		} else {
+			all = append(all, next)
+		}
+	}
+	return all
+}
+
+// selectPeriods returns the statement for the entries that r touches. KeyOf chooses days or months.
+func (l *shared) selectPeriods(d *Datapoint, keyOf func(t int64) int, r series.Range) cassandra.Statement {
+	return cassandra.Bind("SELECT day, marks FROM "+l.daysTable+" WHERE datapoint = ? AND day >= ? AND day <= ?", d.key, keyOf(r.From), keyOf(r.To-1))
+}
+
+func (l *shared) readPeriods(ctx context.Context, s cassandra.Statement) (periods, error) {
+	var found periods
 	var key int
-	var marks digest
-	err := l.client.Each(report.Without(ctx), l.selectDays(d, "day, marks", r), func() error {
-		found = append(found, day{bucket.KeyRange(key), marks})
+	var next marks
+	err := l.client.Each(report.Without(ctx), s, func() error {
+		found = append(found, period{bucket.KeyRange(key), next})
 		return nil
-	}, &key, &marks)
+	}, &key, &next)
 	return found, err
 }
 
-// dayAt returns the directory's entry at one end of r, or nil.
-func (l *shared) dayAt(ctx context.Context, e end, d *Datapoint, r series.Range) (*day, error) {
-	s := l.selectDays(d, "day", r)
-	s.CQL += " ORDER BY day " + string(e) + " LIMIT 1"
-	var key int
-	if found, err := l.client.First(report.Without(ctx), s, &key); !found {
-		return nil, err
+// readDays returns the days that r touches.
+func (l *shared) readDays(ctx context.Context, d *Datapoint, r series.Range) (periods, error) {
+	return l.readPeriods(ctx, l.selectPeriods(d, bucket.DayKey, r))
+}
+
+// readDaysAt returns, in ascending order, up to limit of the days at one end of r.
+func (l *shared) readDaysAt(ctx context.Context, e end, d *Datapoint, r series.Range, limit int) (periods, error) {
+	s := l.selectPeriods(d, bucket.DayKey, r)
+	s.CQL += " ORDER BY day " + string(e) + " LIMIT " + strconv.Itoa(limit)
+	days, err := l.readPeriods(ctx, s)
+	if e == newest {
+		slices.Reverse(days)
 	}
-	return &day{Range: bucket.KeyRange(key)}, nil
+	return days, err
 }
 
-func (l *shared) hasDays(ctx context.Context, d *Datapoint) (bool, error) {
-	last, err := l.dayAt(ctx, newest, d, series.Always)
-	return last != nil, err
+// readMarks returns the marks of one day or month.
+func (l *shared) readMarks(ctx context.Context, d *Datapoint, p period) (marks, error) {
+	found, err := l.readPeriods(ctx, l.selectPeriods(d, func(int64) int { return p.key() }, p.Range))
+	return found.marksAt(p.From), err
 }
 
-// list enters days before their first rows, so that no row is ever out of reach.
-func (l *shared) list(ctx context.Context, name string, ds days) error {
-	cql := "INSERT INTO " + l.daysTable + " (datapoint, day) VALUES (?, ?)"
-	return l.writeDays(ctx, ds, func(d day) cassandra.Statement { return cassandra.Bind(cql, name, d.key()) })
-}
-
-func (l *shared) mark(ctx context.Context, name string, ds days) error {
-	return l.writeDays(ctx, ds, func(d day) cassandra.Statement { return l.newMark(name, d) })
-}
-
-// newMark outdates the packs of a day. It must be made after the change to its rows: a
-// packer that saw this mark has then seen those rows too. Each process has a
-// mark of its own, so no clock is ever compared with another's.
-func (l *shared) newMark(name string, d day) cassandra.Statement {
-	stamp := int64(cassandra.NextStamp())
-	return cassandra.Bind("UPDATE "+l.daysTable+" USING TIMESTAMP ? SET marks[?] = ? WHERE datapoint = ? AND day = ?", stamp, l.process, stamp, name, d.key())
-}
-
-func (l *shared) writeDays(ctx context.Context, ds days, statement func(day) cassandra.Statement) error {
-	for chunk := range slices.Chunk(ds, rowsPerBatch) {
-		statements := make([]cassandra.Statement, len(chunk))
-		for i, d := range chunk {
-			statements[i] = statement(d)
-		}
-		if err := l.client.Write(ctx, cassandra.NextStamp(), statements...); err != nil {
-			return err
-		}
+// marksAt returns the marks of the period that holds t.
+func (ps periods) marksAt(t int64) marks {
+	if found := ps.within(series.Range{From: t, To: t + 1}); len(found) > 0 {
+		return found[0].marks
 	}
-	return nil
+	return noMarks
+}
+
+// enter returns the statement that enters a day before its first rows, so that no row is ever out of reach.
+func (l *shared) enter(d *Datapoint, day period) cassandra.Statement {
+	kind := inMonthBucket
+	if d.daily() {
+		kind = inDayBucket
+	}
+	return cassandra.Bind("UPDATE "+l.daysTable+" SET marks[?] = 0 WHERE datapoint = ? AND day = ?", kind, d.key, day.key())
 }

@@ -5,18 +5,16 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"time"
 
+	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/series"
 )
 
-const maxDatapoints = 200_000
-
-func (c *catalog) checkRoom(more int) error {
-	if more > 0 && len(c.datapoints)+len(c.zones)+more > maxDatapoints {
-		return fault.Invalid.Errorf("a store holds at most %d datapoints and zones: use a second storeKeyspace", maxDatapoints)
-	}
-	return nil
-}
+// A request spends this long on giving rows a longer retention. Their settling does the rest.
+const extendInRequestFor = 20 * time.Second
 
 func errNeedsDeleteRole(field string) error {
 	return fault.Forbidden.Errorf("changing %s takes the data source's deleteRole", field)
@@ -42,60 +40,78 @@ func plan[T any](kind string, patches []Patch, apply func(name string, patch Pat
 	return entries, changes, nil
 }
 
+// edit is one request to change the catalog.
+type edit struct {
+	*View
+	layout *shared
+	caller Caller
+}
+
+func (s *Store) edit(ctx context.Context, caller Caller, feature string) (edit, error) {
+	own, err := s.shared(feature)
+	if err != nil {
+		return edit{}, err
+	}
+	view, err := s.View(ctx, caller.Clearance)
+	return edit{view, own, caller}, err
+}
+
 // SaveDatapoints creates or changes datapoints, and returns them as they now are.
 // If one is refused, none is saved.
 func (s *Store) SaveDatapoints(ctx context.Context, caller Caller, patches []Patch) ([]*Datapoint, error) {
-	own, err := s.shared("a datapoint's settings")
+	e, err := s.edit(ctx, caller, "a datapoint's settings")
 	if err != nil {
 		return nil, err
 	}
-	view, err := s.View(ctx, caller.Clearance)
+	saved, changes, err := e.planDatapoints(ctx, patches)
 	if err != nil {
 		return nil, err
 	}
+	return saved, e.saveDatapoints(ctx, saved, changes)
+}
+
+func (e edit) planDatapoints(ctx context.Context, patches []Patch) ([]*Datapoint, []change, error) {
 	saved, changes, err := plan("datapoint", patches, func(name string, patch Patch) (*Datapoint, change, error) {
-		old, err := view.claim(name)
+		old, err := e.claim(name)
 		if err != nil {
 			return nil, change{}, err
 		}
-		d, c, err := patched(old, name, patch)
+		d, cells, err := patched(old, name, patch)
 		if err == nil {
 			err = d.check()
 		}
-		if err == nil && old != nil {
-			err = own.checkEdit(ctx, caller, view.catalog, old, d)
+		if err == nil && !e.caller.Force && (old == nil || d.Retention != old.Retention) {
+			err = checkRetention(d.Retention)
 		}
-		return d, c, err
+		if err != nil {
+			return nil, change{}, err
+		}
+		if old == nil {
+			c := e.catalog.creation(name)
+			maps.Copy(c.set, cells)
+			d.key = c.key
+			return d, c, nil
+		}
+		c := change{key: old.key, set: cells}
+		if d.stored = old.stored; d.keepsLongerThan(old) {
+			c.stamp = lengthenedCell
+		}
+		return d, c, e.checkEdit(ctx, old, d)
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-
-	after := &View{view.catalog.with(namesOf(changes), saved), caller.Clearance}
-	if err := view.catalog.checkRoom(len(after.catalog.datapoints) - len(view.catalog.datapoints)); err != nil {
-		return nil, err
-	}
-	if !caller.MayDelete {
-		if err := checkSameAudience(view.catalog, after.catalog); err != nil {
-			return nil, err
-		}
-	}
-	for _, d := range saved {
-		if _, err := after.Expand(d); err != nil {
-			return nil, err
-		}
-	}
-	return saved, own.entries.save(ctx, datapointsTable, changes)
+	return saved, changes, e.checkOutcome(saved)
 }
 
 // checkEdit refuses the changes that would hide, expose or strand readings.
-func (l *shared) checkEdit(ctx context.Context, caller Caller, c *catalog, old, d *Datapoint) error {
-	public := &View{catalog: c}
+func (e edit) checkEdit(ctx context.Context, old, d *Datapoint) error {
+	public := &View{catalog: e.catalog}
 	firstPublicZone := old.Zone == "" && public.seesZone(string(d.Zone))
 	switch {
 	case len(d.States) < len(old.States) || !slices.Equal(d.States[:len(old.States)], old.States):
 		return fault.Conflict.Errorf("states can only grow at the end, since readings hold their positions: begin with %q", old.States)
-	case caller.MayDelete:
+	case e.caller.MayDelete:
 	case d.Visibility != old.Visibility:
 		return errNeedsDeleteRole("visibility")
 	case d.Retention != old.Retention:
@@ -103,87 +119,101 @@ func (l *shared) checkEdit(ctx context.Context, caller Caller, c *catalog, old, 
 	case d.Zone != old.Zone && !firstPublicZone:
 		return errNeedsDeleteRole("zone")
 	}
-	if d.daily() == old.daily() && d.Virtual() == old.Virtual() {
+	if d.daily() == old.daily() && (old.Virtual() || !d.Virtual()) {
 		return nil
 	}
-	hasReadings, err := l.hasDays(ctx, old)
-	if err == nil && hasReadings {
+	days, err := e.layout.readDaysAt(ctx, newest, old, series.Always, 1)
+	if len(days) > 0 {
 		return fault.Conflict.Errorf("it has readings, so it cannot change its bucket or become a formula: delete it first")
 	}
 	return err
 }
 
-// SaveZones creates or changes zones, and returns them as they now are.
-func (s *Store) SaveZones(ctx context.Context, caller Caller, patches []Patch) ([]*Zone, error) {
-	own, err := s.shared("zones")
-	if err != nil {
-		return nil, err
+// checkOutcome refuses what is wrong only with all the changed datapoints in place.
+func (e edit) checkOutcome(changed []*Datapoint) error {
+	after := &View{catalog: e.catalog.with(keyed(changed)), clearance: e.clearance}
+	if err := e.catalog.checkRoom(len(after.catalog.datapoints) - len(e.catalog.datapoints)); err != nil {
+		return err
 	}
-	view, err := s.View(ctx, caller.Clearance)
-	if err != nil {
-		return nil, err
+	if !e.caller.MayDelete {
+		if err := checkSameAudience(e.catalog, after.catalog); err != nil {
+			return err
+		}
 	}
-	added := 0
-	saved, changes, err := plan("zone", patches, func(name string, patch Patch) (*Zone, change, error) {
-		if err := checkZonePath(name); err != nil {
-			return nil, change{}, err
+	for _, d := range changed {
+		// A rename also changes formulas that the caller does not see, and errors must not name those.
+		if old := e.catalog.entry(d.key); old == nil || e.sees(old) {
+			if _, err := after.Expand(d); err != nil {
+				return err
+			}
 		}
-		if !view.seesZone(name) {
-			return nil, change{}, fault.Forbidden.Errorf("you may not use this name")
+	}
+	return nil
+}
+
+func (e edit) saveDatapoints(ctx context.Context, saved []*Datapoint, changes []change) error {
+	l := e.layout
+	var lengthened []*Datapoint
+	for i, c := range changes {
+		if c.stamp == lengthenedCell {
+			lengthened = append(lengthened, saved[i])
 		}
-		old, described := view.catalog.zones[name]
-		if !described {
-			old = &Zone{}
-			added++
-		}
-		zone, c, err := patched(old, name, patch)
-		if err != nil {
-			return nil, c, err
-		}
-		if zone.Visibility != old.Visibility && !caller.MayDelete && (described || view.catalog.holdsAnything(name)) {
-			return nil, c, errNeedsDeleteRole("visibility")
-		}
-		return zone, c, checkVisibility(zone.Visibility)
+	}
+	if err := l.keyspace.Ensure(ctx); err != nil {
+		return err
+	}
+	err := fault.Each(ctx, datapointsSideBySide, lengthened, func(ctx context.Context, _ int, d *Datapoint) error {
+		return l.coverExpired(ctx, e.catalog.entry(d.key))
 	})
-	if err == nil {
-		err = view.catalog.checkRoom(added)
-	}
-	if err == nil && !caller.MayDelete {
-		after := &catalog{view.catalog.datapoints, map[string]*Zone{}}
-		maps.Copy(after.zones, view.catalog.zones)
-		for _, zone := range saved {
-			after.zones[zone.Name] = zone
-		}
-		err = checkSameAudience(view.catalog, after)
-	}
 	if err != nil {
-		return nil, err
+		return cassandra.Explain(err)
 	}
-	return saved, own.entries.save(ctx, zonesTable, changes)
-}
-
-// DeleteZone removes a zone's description. Its datapoints stay where they are.
-func (s *Store) DeleteZone(ctx context.Context, caller Caller, name string) error {
-	own, err := s.shared("zones")
+	if err := l.entries.save(ctx, datapointsTable, changes...); err != nil {
+		return err
+	}
+	after, err := l.afterSaving(ctx, saved)
 	if err != nil {
 		return err
 	}
+	for _, d := range saved {
+		if holder := after.datapoint(d.Name); e.catalog.entry(d.key) == nil && holder != nil && holder.key != d.key && holder.renamed {
+			return fault.Conflict.Errorf("another datapoint was renamed to %q meanwhile: send this again to change that one", d.Name)
+		}
+	}
+
+	// The oldest rows may be about to expire, so this does not wait for their settling.
+	ctx, cancel := context.WithTimeout(ctx, extendInRequestFor)
+	defer cancel()
+	_ = fault.Each(ctx, writesSideBySide, lengthened, func(ctx context.Context, _ int, d *Datapoint) error { return l.extendLives(ctx, d) })
+	return nil
+}
+
+// DeleteDatapoint removes a datapoint with all its readings, unless a formula names it.
+func (s *Store) DeleteDatapoint(ctx context.Context, caller Caller, name string) error {
 	view, err := s.View(ctx, caller.Clearance)
 	if err != nil {
 		return err
 	}
-	zone := view.catalog.zones[name]
-	if zone == nil || !caller.mayRemove(view.catalog, func(v *View) bool { return v.seesZone(name) }) {
-		return fault.NotFound.Errorf("no zone %q has been saved", name)
+	mayRemove := func(d *Datapoint) bool {
+		return caller.mayRemove(view.catalog, func(v *View) bool { return v.sees(d) })
 	}
-	if zone.Visibility != "" && view.catalog.holdsAnything(name) {
-		return fault.Conflict.Errorf("deleting zone %q would show what it holds to everybody: delete that first, or clear the zone's visibility, which takes its label in authorizations", name)
+	d := view.catalog.datapoint(name)
+	if d == nil || !mayRemove(d) {
+		return errNoDatapoint(name)
 	}
-	return own.entries.remove(ctx, zonesTable, name)
-}
-
-// holdsAnything reports whether a datapoint or another zone lies in zone.
-func (c *catalog) holdsAnything(zone string) bool {
-	return slices.ContainsFunc(c.datapoints, func(d *Datapoint) bool { return inZone(string(d.Zone), zone) }) ||
-		slices.ContainsFunc(slices.Collect(maps.Keys(c.zones)), func(name string) bool { return name != zone && inZone(name, zone) })
+	formulas := view.catalog.formulasNaming(name)
+	if len(formulas) == 0 {
+		return s.layout.drop(ctx, d)
+	}
+	const maxNamed = 20
+	var names []string
+	for _, formula := range formulas {
+		if len(names) < maxNamed && mayRemove(formula) {
+			names = append(names, fmt.Sprintf("%q", formula.Name))
+		}
+	}
+	if others := len(formulas) - len(names); others > 0 {
+		names = append(names, fmt.Sprintf("%d not shown here", others))
+	}
+	return fault.Conflict.Errorf("datapoint %q is an input of formulas, which must be changed or deleted first: %s", name, strings.Join(names, ", "))
 }

@@ -2,204 +2,182 @@ package store
 
 import (
 	"context"
-	"encoding/json"
-	"maps"
+	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/grafana/grafana-plugin-sdk-go/backend/log"
 	"golang.org/x/sync/semaphore"
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
-	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/schema"
 )
 
-const (
-	// A writer that died between its change and its mark is noticed this late.
-	reloadAfter = 5 * time.Minute
-	// More changed datapoints than this are cheaper to read with all the others.
-	maxReread = 200
-)
+// A change that the log missed, such as one from a backup or late from another data centre, is noticed this late.
+const reloadAfter = 5 * time.Minute
 
 // entries keeps the datapoints and zones tables, and a copy of them in memory.
 //
-// Every change leaves its process's mark in one small partition. A request reads
-// only that, and reloads the copy if another process has marked since. So a new
-// visibility holds on every Grafana server from the next request on.
+// Every change leaves its process's mark in one small partition, and its keys in a
+// log. A request reads the marks, and then only the entries that have changed. So a
+// new visibility holds on every Grafana server from the next request on.
 type entries struct {
-	client   *cassandra.Client
-	keyspace *schema.Keyspace
-	process  int64
+	client     *cassandra.Client
+	keyspace   *schema.Keyspace
+	process    int64
+	background *background
+	// onUnsettled is told of each datapoint that is read with a change to settle.
+	onUnsettled func(*Datapoint)
 
-	lock    *semaphore.Weighted // guards the rest; unlike a mutex, a request can stop waiting
-	copy    *catalog            // nil when it must be loaded
-	marks   map[int64]int64     // as of copy, with our own counted as 0
-	checked time.Time
-	loaded  time.Time
-	outage  error // why Cassandra last failed a check
-	failed  time.Time
+	saving *semaphore.Weighted // a process has one mark, and so one change under way
+
+	copy, reloaded atomic.Pointer[snapshot]
+	reloading      atomic.Bool
+
+	mu       sync.Mutex
+	next     *catalogCheck // nil while no request waits for one to begin
+	checking bool
 }
 
-// change is the fields of one entry to set, as JSON, and to clear. Each field is
-// a cell of its own, so that changes to different fields never undo each other.
-type change struct {
-	name  string
-	set   map[string]string
-	clear []string
+// snapshot is a catalog that has every change up to these marks.
+type snapshot struct {
+	*catalog
+	marks           map[int64]mark // by process
+	loaded, checked time.Time
 }
 
-func namesOf(changes []change) []string {
-	names := make([]string, len(changes))
-	for i, c := range changes {
-		names[i] = c.name
-	}
-	return names
+// catalogCheck is one look for changes. It serves all the requests that came before it began.
+type catalogCheck struct {
+	done    chan struct{}
+	catalog *catalog
+	err     error
 }
 
 // current returns a catalog with every change that was answered before the call.
+// The check runs on its own, so a long load is not lost when the request gives up.
 func (e *entries) current(ctx context.Context) (*catalog, error) {
-	asked := time.Now()
-	if err := e.lock.Acquire(ctx, 1); err != nil {
-		return nil, cassandra.Explain(err)
+	e.mu.Lock()
+	if e.next == nil {
+		e.next = &catalogCheck{done: make(chan struct{})}
 	}
-	defer e.lock.Release(1)
-	// A check that began while this request waited serves it too.
-	if e.copy != nil && e.checked.After(asked) {
-		return e.copy, nil
+	check := e.next
+	if !e.checking {
+		e.checking = true
+		e.background.run(e.runChecks)
 	}
-	// So does one that failed meanwhile, or each request would wait out the timeouts of all before it.
-	if e.failed.After(asked) {
-		return nil, e.outage
+	e.mu.Unlock()
+	select {
+	case <-check.done:
+		return check.catalog, check.err
+	case <-ctx.Done():
+		return nil, cassandra.Explain(ctx.Err())
 	}
-	checked, err := e.check(ctx)
-	if fault.KindOf(err) == fault.Unavailable {
-		e.outage, e.failed = err, time.Now()
-	}
-	return checked, err
 }
 
-// check reads the marks, and reloads the copy if they have changed.
-func (e *entries) check(ctx context.Context) (*catalog, error) {
-	began := time.Now()
-	if exists, err := e.keyspace.Exists(ctx); !exists {
-		return &catalog{}, err
+// recent is current, but makes do with a check of the last second.
+func (e *entries) recent(ctx context.Context) (*catalog, error) {
+	if s := e.copy.Load(); s != nil && time.Since(s.checked) < time.Second {
+		return s.catalog, nil
 	}
-	marks, err := e.readMarks(ctx)
-	if cassandra.IsMissing(err) { // dropped since it was last seen
-		e.copy = nil
-		_, err = e.keyspace.State(ctx)
-		return &catalog{}, err
+	return e.current(ctx)
+}
+
+func (e *entries) runChecks(ctx context.Context) {
+	var outage error
+	for {
+		e.mu.Lock()
+		check := e.next
+		e.next, e.checking = nil, check != nil
+		e.mu.Unlock()
+		if check == nil {
+			return
+		}
+		// Requests that came during a failed check share its failure, or each would wait out two timeouts.
+		if check.err, outage = outage, nil; check.err == nil {
+			check.err = fault.Guard(func() (err error) {
+				check.catalog, err = e.refresh(ctx)
+				return err
+			})
+			e.mu.Lock()
+			if e.next != nil && fault.KindOf(check.err) == fault.Unavailable {
+				outage = check.err
+			}
+			e.mu.Unlock()
+		}
+		close(check.done)
 	}
-	if err != nil {
-		return nil, err
-	}
-	if e.copy == nil || !maps.Equal(marks, e.marks) || began.Sub(e.loaded) > reloadAfter {
-		if e.copy, err = e.load(ctx); err != nil {
+}
+
+// refresh brings the copy up to date. Only one runs at a time.
+func (e *entries) refresh(ctx context.Context) (*catalog, error) {
+	const pause, patience = 200 * time.Millisecond, 10 * time.Second
+	for began := time.Now(); ; time.Sleep(pause) {
+		c, err := e.refreshOnce(ctx)
+		if !cassandra.IsMissing(err) {
+			return c, err
+		}
+		// The tables were seen a moment ago. They have been dropped since, or a node has yet to hear of them.
+		if time.Since(began) > patience {
+			return nil, fault.Unavailable.Errorf("the nodes disagree on the store's schema: %w", err)
+		}
+		if _, err := e.keyspace.State(ctx); err != nil {
 			return nil, err
 		}
-		e.marks, e.loaded = marks, began
 	}
-	e.checked = began
-	return e.copy, nil
 }
 
-func (e *entries) readMarks(ctx context.Context) (map[int64]int64, error) {
-	marks := map[int64]int64{}
-	var process, mark int64
-	err := e.client.Each(ctx, cassandra.Bind("SELECT process, mark FROM "+e.keyspace.Qualify(changesTable)+" WHERE scope = 'catalog'"),
-		func() error {
-			if marks[process] = mark; process == e.process {
-				marks[process] = 0
-			}
-			return nil
-		}, &process, &mark)
-	return marks, err
-}
-
-func (e *entries) load(ctx context.Context) (*catalog, error) {
-	datapoints, err := readEntries[Datapoint](ctx, e, datapointsTable, "")
+func (e *entries) refreshOnce(ctx context.Context) (*catalog, error) {
+	began := time.Now()
+	if exists, err := e.keyspace.Exists(ctx); !exists {
+		e.copy.Store(nil)
+		return &catalog{}, err
+	}
+	next, err := e.caughtUp(ctx, began)
 	if err != nil {
 		return nil, err
 	}
-	zones, err := readEntries[Zone](ctx, e, zonesTable, "")
+	e.copy.Store(next)
+	if began.Sub(next.loaded) > reloadAfter && e.reloading.CompareAndSwap(false, true) {
+		e.background.run(func(ctx context.Context) { e.reload(ctx, next.catalog) })
+	}
+	return next.catalog, nil
+}
+
+func (e *entries) caughtUp(ctx context.Context, now time.Time) (*snapshot, error) {
+	old := e.copy.Load()
+	if reloaded := e.reloaded.Swap(nil); reloaded != nil && old != nil {
+		old = reloaded
+	}
+	if old == nil {
+		return e.load(ctx, &catalog{})
+	}
+	marks, err := e.readMarks(ctx)
 	if err != nil {
 		return nil, err
 	}
-	loaded := &catalog{zones: make(map[string]*Zone, len(zones))}
-	for _, zone := range zones {
-		loaded.zones[zone.Name] = zone
+	changed, err := e.changedSince(ctx, old, marks)
+	if err != nil {
+		return nil, err
 	}
-	return loaded.with(nil, datapoints), nil
+	if changed == nil {
+		return e.load(ctx, old.catalog)
+	}
+	current, err := e.reread(ctx, old.catalog, changed)
+	return &snapshot{current, marks, old.loaded, now}, err
 }
 
-func readEntries[T any](ctx context.Context, e *entries, table, where string, args ...any) ([]*T, error) {
-	var found []*T
-	var name string
-	var stored map[string]string
-	err := e.client.Each(ctx, cassandra.Bind("SELECT name, fields FROM "+e.keyspace.Qualify(table)+where, args...), func() error {
-		fields := map[string]any{"name": name}
-		for key, value := range stored {
-			fields[key] = json.RawMessage(value)
-		}
-		entry := new(T)
-		text, err := json.Marshal(fields)
+// reload reads everything beside the requests, and leaves it for the next check to take up.
+func (e *entries) reload(ctx context.Context, known *catalog) {
+	defer e.reloading.Store(false)
+	err := fault.Guard(func() error {
+		loaded, err := e.load(ctx, known)
 		if err == nil {
-			err = json.Unmarshal(text, entry)
+			e.reloaded.Store(loaded)
 		}
-		if err != nil {
-			// It cannot be skipped: a zone's visibility would go with it.
-			return fault.Conflict.Errorf("a row of the store's %s table is damaged: %w", table, err)
-		}
-		found = append(found, entry)
-		return nil
-	}, &name, &stored)
-	return found, err
-}
-
-func (e *entries) save(ctx context.Context, table string, changes []change) error {
-	if err := e.keyspace.Ensure(ctx); err != nil {
 		return err
-	}
-	name, stamp := e.keyspace.Qualify(table), cassandra.NextStamp()
-	err := fault.Each(ctx, writesSideBySide, changes, func(ctx context.Context, _ int, c change) error {
-		statements := []cassandra.Statement{cassandra.Bind("INSERT INTO "+name+" (name) VALUES (?)", c.name)}
-		if len(c.set) > 0 {
-			statements = append(statements, cassandra.Bind("UPDATE "+name+" SET fields = fields + ? WHERE name = ?", c.set, c.name))
-		}
-		if len(c.clear) > 0 {
-			statements = append(statements, cassandra.Bind("UPDATE "+name+" SET fields = fields - ? WHERE name = ?", c.clear, c.name))
-		}
-		return e.client.Write(ctx, stamp, statements...)
 	})
-	return e.announce(ctx, table, namesOf(changes), err)
-}
-
-func (e *entries) remove(ctx context.Context, table, name string) error {
-	err := e.client.Write(ctx, cassandra.NextStamp(), cassandra.Bind("DELETE FROM "+e.keyspace.Qualify(table)+" WHERE name = ?", name))
-	return e.announce(ctx, table, []string{name}, err)
-}
-
-// announce tells the other processes of a change, and brings our own copy up to
-// date. It does so after a failure too, since part of the change may have landed.
-func (e *entries) announce(ctx context.Context, table string, names []string, failure error) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(report.Without(ctx)), cleanupTimeout)
-	defer cancel()
-	stamp := cassandra.NextStamp()
-	err := e.client.Write(ctx, stamp, cassandra.Bind(
-		"INSERT INTO "+e.keyspace.Qualify(changesTable)+" (scope, process, mark) VALUES ('catalog', ?, ?)", e.process, int64(stamp)))
-	if failure == nil {
-		failure = err
+	if err != nil && ctx.Err() == nil {
+		log.DefaultLogger.Warn("Reloading the store's datapoints failed, and will be tried again", "error", err)
 	}
-
-	// Giving up here would leave a stale copy, and the holder's own timeout bounds the wait.
-	_ = e.lock.Acquire(context.WithoutCancel(ctx), 1)
-	defer e.lock.Release(1)
-	old := e.copy
-	e.copy = nil
-	if old != nil && failure == nil && table == datapointsTable && len(names) <= maxReread {
-		if current, err := readEntries[Datapoint](ctx, e, table, " WHERE name IN ?", cassandra.In(names)); err == nil {
-			e.copy, e.marks[e.process] = old.with(names, current), 0
-		}
-	}
-	return failure
 }

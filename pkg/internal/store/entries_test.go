@@ -30,7 +30,7 @@ func TestWaitingRequestsShareOneFailure(t *testing.T) {
 		network := &blackHole{}
 		client := cassandra.NewClient(cassandra.Config{Hosts: []string{"127.0.0.1"}, Dialer: network})
 		defer client.Close()
-		s := New(client, schema.New(client, "unreachable", nil, Tables), series.Forever)
+		s := New(client, schema.New(client, "unreachable", nil, Tables), series.Forever, nil)
 		defer s.Close()
 		dialsFor := func(requests int) int32 {
 			var running sync.WaitGroup

@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/series"
 )
 
@@ -17,29 +18,45 @@ type filtering struct {
 	refused   map[string]int
 }
 
-// filter decides which readings to write. Expired ones never are.
-func (s *Store) filter(ctx context.Context, d *Datapoint, readings series.Batch, force bool) (*filtering, error) {
-	f := &filtering{datapoint: d, pending: readings.Within(d.retained()), refused: map[string]int{}}
-	if expired := readings.Len() - f.pending.Len(); expired > 0 {
-		f.refused["retention"] = expired
+// filter decides which of each part's readings to write. Expired ones never are.
+func (s *Store) filter(ctx context.Context, parts []part, force bool) ([]filtering, error) {
+	all := make([]filtering, len(parts))
+	var comparing []*filtering
+	for i, p := range parts {
+		f, d := &all[i], p.datapoint
+		f.datapoint, f.pending = d, p.readings.Within(d.retained())
+		f.refuse("retention", p.readings.Len()-f.pending.Len())
+		compares := d.Deadband != nil || d.MinInterval > 0
+		switch {
+		case force || f.pending.Len() == 0 || !compares && d.Min == nil && d.Max == nil:
+			f.kept = f.pending
+		case compares && d.exists():
+			comparing = append(comparing, f)
+		default:
+			f.judgeBefore(series.MaxTime)
+		}
 	}
-	compares := d.Deadband != nil || d.MinInterval > 0
-	if force || f.pending.Len() == 0 || !compares && d.Min == nil && d.Max == nil {
-		f.kept = f.pending
-		return f, nil
-	}
-	if compares {
+	return all, fault.Each(ctx, datapointsSideBySide, comparing, func(ctx context.Context, _ int, f *filtering) (err error) {
 		first, last := f.pending.Times[0], f.pending.Times[f.pending.Len()-1]
-		var err error
-		if f.previous, err = s.Last(ctx, d, series.Range{From: series.MinTime, To: first}); err != nil {
-			return nil, err
+		if f.previous, err = s.Last(ctx, f.datapoint, series.Range{From: series.MinTime, To: first}); err != nil {
+			return err
 		}
-		if err := s.Read(ctx, d, series.Range{From: first, To: last + 1}, series.Reader{Sink: f}); err != nil {
-			return nil, err
+		if err := s.Read(ctx, f.datapoint, series.Range{From: first, To: last + 1}, series.Reader{Sink: f}); err != nil {
+			return err
 		}
+		f.judgeBefore(series.MaxTime)
+		return nil
+	})
+}
+
+func (f *filtering) refuse(reason string, count int) {
+	if count == 0 {
+		return
 	}
-	f.judgeBefore(series.MaxTime)
-	return f, nil
+	if f.refused == nil {
+		f.refused = map[string]int{}
+	}
+	f.refused[reason] += count
 }
 
 // Add takes the stored readings among the pending ones, which count as their predecessors too.
@@ -56,10 +73,10 @@ func (f *filtering) judgeBefore(t int64) {
 		p := f.pending.At(0)
 		reason := f.datapoint.refusal(p, f.previous)
 		if reason != "" {
-			f.refused[reason]++
+			f.refuse(reason, 1)
 		}
 		// An exact repeat is written again: it may be the resending of a write
-		// that failed before its marks or its zero row.
+		// that reached too few replicas.
 		if reason == "" || samePoint(&p, f.previous) {
 			f.kept.Append(p.Time, p.Value)
 			f.previous = &p
@@ -78,7 +95,7 @@ func (d *Datapoint) refusal(p series.Point, previous *series.Point) string {
 		return ""
 	}
 	switch elapsed := time.Unix(0, p.Time).Sub(time.Unix(0, previous.Time)); {
-	case d.SampleInterval > 0 && elapsed >= time.Duration(d.SampleInterval):
+	case elapsed >= d.storesEvery():
 		return ""
 	case elapsed < time.Duration(d.MinInterval):
 		return "minInterval"
@@ -86,6 +103,18 @@ func (d *Datapoint) refusal(p series.Point, previous *series.Point) string {
 		return "deadband"
 	}
 	return ""
+}
+
+// storesEvery returns the time after which a reading is stored however little it differs. With
+// only a watchdog it is two thirds of that, so that a steady sensor does not seem silent.
+func (d *Datapoint) storesEvery() time.Duration {
+	switch {
+	case d.SampleInterval > 0:
+		return time.Duration(d.SampleInterval)
+	case d.Watchdog != nil && *d.Watchdog > 0:
+		return time.Duration(*d.Watchdog) / 3 * 2
+	}
+	return series.Forever
 }
 
 // within includes the bound as decimals do: 20.1 is within 0.1 of 20, though

@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -19,7 +20,7 @@ import (
 
 func TestMain(m *testing.M) { localcassandra.Main(m) }
 
-var admin = Caller{Clearance: visibility.NewClearance("ops"), MayDelete: true}
+var admin = Caller{Clearance: visibility.NewClearance("ops"), MayDelete: true, Force: true}
 
 // instance is one process's store. Its helpers panic, so that any goroutine may call them.
 type instance struct {
@@ -53,7 +54,7 @@ func openPacking(t testing.TB, keyspace string, packAfter time.Duration, changes
 		change(&config)
 	}
 	client := cassandra.NewClient(config)
-	s := New(client, schema.New(client, keyspace, nil, Tables), packAfter)
+	s := New(client, schema.New(client, keyspace, nil, Tables), packAfter, nil)
 	t.Cleanup(func() { s.Close(); client.Close() })
 	return instance{s, t, keyspace}
 }
@@ -77,10 +78,34 @@ func ramp(from int64, count int, spacing time.Duration) series.Batch {
 	return readings
 }
 
-func (s instance) save(patch string) {
+func patches(patch string) []Patch {
 	var p Patch
 	check(json.Unmarshal([]byte(patch), &p))
-	must(s.SaveDatapoints(s.t.Context(), admin, []Patch{p}))
+	return []Patch{p}
+}
+
+func (s instance) save(patch string) {
+	must(s.SaveDatapoints(s.t.Context(), admin, patches(patch)))
+}
+
+func (s instance) own() *shared { return s.layout.(*shared) }
+
+// settleNow settles a datapoint as its chore would later. No change to it may be under way.
+func (s instance) settleNow(key string) {
+	d := must(s.own().catalog(s.t.Context())).entry(key)
+	if d.unsettled != 0 {
+		check(s.own().settle(s.t.Context(), d, cassandra.NextStamp()))
+	}
+}
+
+// packNow packs what it can, without waiting for marks to close.
+func (s instance) packNow(d *Datapoint) {
+	days := must(s.own().readDays(s.t.Context(), d, series.Always))
+	for _, p := range append(days.months(), days...) {
+		if err := s.own().pack(s.t.Context(), d, p); !errors.Is(err, errChanging) {
+			check(err)
+		}
+	}
 }
 
 func (s instance) datapoint(name string) *Datapoint { return must(s.find(s.t.Context(), admin, name)) }
@@ -105,6 +130,15 @@ func (s instance) read(name string) (series.Batch, report.Report) {
 	var readings series.Batch
 	ctx, trace := report.Start(s.t.Context())
 	check(s.Read(ctx, s.datapoint(name), series.Always, series.Reader{Sink: &readings}))
+	return readings, trace.Report()
+}
+
+// readByDay is read without the months' packs.
+func (s instance) readByDay(name string) (series.Batch, report.Report) {
+	var readings series.Batch
+	ctx, trace := report.Start(s.t.Context())
+	d := s.datapoint(name)
+	must(s.own().readByDay(ctx, d, d.retained(), series.Reader{Sink: &readings}))
 	return readings, trace.Report()
 }
 

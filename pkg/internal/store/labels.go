@@ -2,6 +2,7 @@ package store
 
 import (
 	"maps"
+	"slices"
 	"strings"
 )
 
@@ -58,8 +59,11 @@ func (c *catalog) labelSet(d *Datapoint) map[string]bool {
 
 // checkSameAudience refuses a change that hides or shows an existing formula by way of what it names.
 func checkSameAudience(before, after *catalog) error {
-	for _, old := range before.datapoints {
-		if d := after.datapoint(old.Name); (old.Virtual() || d.Virtual()) && !maps.Equal(before.labelSet(old), after.labelSet(d)) {
+	for _, formula := range slices.Concat(before.datapoints, after.datapoints) {
+		if !formula.Virtual() {
+			continue
+		}
+		if old := before.entry(formula.key); old != nil && !maps.Equal(before.labelSet(old), after.labelSet(after.entry(formula.key))) {
 			return errNeedsDeleteRole("who may see a formula, by way of its inputs,")
 		}
 	}

@@ -39,7 +39,7 @@ type most struct {
 
 // NewMOST returns the store in a MOST keyspace. A month that a table lacks is begun at midnight in zone.
 func NewMOST(client *cassandra.Client, keyspace *schema.Keyspace, zone *time.Location) *Store {
-	return &Store{&most{client, keyspace, calendar.Monthly.In(zone), semaphore.NewWeighted(1)}}
+	return &Store{layout: &most{client, keyspace, calendar.Monthly.In(zone), semaphore.NewWeighted(1)}}
 }
 
 func (*most) close() {}
@@ -63,20 +63,27 @@ func (l *most) tables(ctx context.Context) (map[string]bool, error) {
 
 func (l *most) catalog(ctx context.Context) (*catalog, error) {
 	tables, err := l.tables(ctx)
-	found := &catalog{}
+	var names []string
 	for name, isMOST := range tables {
 		if isMOST {
-			found.datapoints = append(found.datapoints, &Datapoint{Name: name})
+			names = append(names, name)
 		}
 	}
-	slices.SortFunc(found.datapoints, byName)
-	return found, err
+	return withTables(&catalog{}, names), err
 }
 
-func (l *most) admit(ctx context.Context, incoming []Incoming, created []*Datapoint) error {
-	for _, in := range incoming {
-		if month := l.months.At(0); month.From == zeroBucket && in.Readings.Within(month.Range).Len() > 0 {
-			return fault.Invalid.Errorf("datapoint %.60q: a MOST table cannot hold January 1970, whose key is that of the zero row", in.Name)
+func withTables(c *catalog, names []string) *catalog {
+	datapoints := make(map[string]*Datapoint, len(names))
+	for _, name := range names {
+		datapoints[name] = &Datapoint{Name: name, stored: stored{key: name}}
+	}
+	return c.with(datapoints)
+}
+
+func (l *most) admit(ctx context.Context, parts []part, created []*Datapoint) error {
+	for _, p := range parts {
+		if month := l.months.At(0); month.From == zeroBucket && p.readings.Within(month.Range).Len() > 0 {
+			return fault.Invalid.Errorf("datapoint %.60q: a MOST table cannot hold January 1970, whose key is that of the zero row", p.datapoint.Name)
 		}
 	}
 	if len(created) == 0 {
@@ -117,16 +124,18 @@ func checkMOSTName(name string) error {
 
 // create does not derive a table's id from its name, as package schema does:
 // a table that is dropped and made again would get its old rows back from hints.
-func (l *most) create(ctx context.Context, datapoints []*Datapoint) error {
+func (l *most) create(ctx context.Context, c *catalog, datapoints []*Datapoint) (*catalog, error) {
 	if err := l.keyspace.Create(ctx); err != nil {
-		return err
+		return nil, err
 	}
+	var names []string
 	for _, d := range datapoints {
 		if err := l.define(ctx, "CREATE TABLE IF NOT EXISTS "+l.rows(d).table+" (day timestamp, ts timestamp, value double, PRIMARY KEY (day, ts))"); err != nil {
-			return fmt.Errorf("creating table %s.%s: %w", l.keyspace.Name(), d.Name, err)
+			return nil, fmt.Errorf("creating table %s.%s: %w", l.keyspace.Name(), d.Name, err)
 		}
+		names = append(names, d.Name)
 	}
-	return nil
+	return withTables(c, names), nil
 }
 
 func (l *most) drop(ctx context.Context, d *Datapoint) error {
@@ -146,15 +155,11 @@ func (l *most) rows(d *Datapoint) rows {
 	return rows{client: l.client, table: l.keyspace.Qualify(d.Name), bucketColumn: "day"}
 }
 
-func (l *most) zeroRow(d *Datapoint) zeroRow {
-	return zeroRow{l.rows(d), d, func(ctx context.Context) (*series.Point, error) { return l.at(ctx, newest, d, series.Always) }}
-}
-
 func (l *most) latest(ctx context.Context, datapoints []*Datapoint) ([]*series.Point, error) {
 	points := make([]*series.Point, len(datapoints))
 	err := fault.Each(ctx, zeroRowsSideBySide, datapoints, func(ctx context.Context, i int, d *Datapoint) (err error) {
 		// MOST empties the zero row before each write to it.
-		if points[i], err = l.zeroRow(d).read(ctx); err == nil && (points[i] == nil || series.IsNull(points[i].Value)) {
+		if points[i], err = l.readZeroRow(ctx, d); err == nil && (points[i] == nil || series.IsNull(points[i].Value)) {
 			points[i], err = l.at(ctx, newest, d, series.Always)
 		}
 		return err
@@ -162,17 +167,24 @@ func (l *most) latest(ctx context.Context, datapoints []*Datapoint) ([]*series.P
 	return points, err
 }
 
-func (l *most) write(ctx context.Context, d *Datapoint, readings series.Batch) error {
-	keys, err := l.monthKeys(ctx, d)
-	if err != nil {
-		return err
-	}
-	err = l.rows(d).insert(ctx, cassandra.NextStamp(), d, readings, func(t int64) (any, int64) { return keys.locate(t, l.months) })
-	if err != nil {
-		return err
-	}
-	// MOST may have left the zero row empty or behind, so it is no guide to what is newest.
-	return l.zeroRow(d).settle(ctx, 0)
+func (l *most) write(ctx context.Context, parts []part) error {
+	return fault.Each(ctx, writesSideBySide, parts, func(ctx context.Context, _ int, p part) error {
+		d := p.datapoint
+		keys, err := l.monthKeys(ctx, d)
+		if err != nil {
+			return err
+		}
+		locate := func(t int64) (any, int64) { return keys.locate(t, l.months) }
+		// A few batches at a time, since statements take ten times the memory of their readings.
+		for first := 0; first < p.readings.Len(); first += maxStatementsInFlight {
+			some := p.readings.Slice(first, min(first+maxStatementsInFlight, p.readings.Len()))
+			if err := send(ctx, l.client, cassandra.NextStamp(), l.rows(d).parcels(d, some, locate)); err != nil {
+				return err
+			}
+		}
+		// MOST may have left the zero row empty or behind, so it is no guide to what is newest.
+		return l.repair(ctx, d, 0)
+	})
 }
 
 func (l *most) delete(ctx context.Context, d *Datapoint, r series.Range) error {
@@ -180,9 +192,16 @@ func (l *most) delete(ctx context.Context, d *Datapoint, r series.Range) error {
 	if err != nil {
 		return err
 	}
+	// A MOST keyspace has no place to note a delete in, so this one goes on if its caller leaves.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), changeTimeout)
+	defer cancel()
+	var parcels []parcel
+	for _, key := range keys.within(r) {
+		parcels = append(parcels, onePartition(l.rows(d).within("DELETE", key, r)))
+	}
 	stamp := cassandra.NextStamp()
-	if err := l.rows(d).delete(ctx, stamp, cassandra.In(keys.within(r)), r); err != nil {
+	if err := send(ctx, l.client, stamp, parcels); err != nil {
 		return err
 	}
-	return l.zeroRow(d).forget(ctx, stamp, r)
+	return l.forget(ctx, d, stamp, r)
 }

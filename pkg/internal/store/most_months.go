@@ -76,12 +76,6 @@ func (keys monthKeys) locate(t int64, fresh calendar.Scheme) (key cassandra.Mill
 	return keyOf(month), max(t+1, startOf(bucket.KeyRange(bucket.MonthKey(month.To))))
 }
 
-// A stretch is a span of time, with the partitions that may hold any part of it.
-type stretch struct {
-	series.Range
-	keys monthKeys
-}
-
 // stretches cuts r where a partition's reach begins or ends. That leaves most of
 // a month to one partition, and the hours round its ends to two.
 func (keys monthKeys) stretches(r series.Range) []stretch {
@@ -96,7 +90,7 @@ func (keys monthKeys) stretches(r series.Range) []stretch {
 	for i := 1; i < len(cuts); i++ {
 		span := series.Range{From: cuts[i-1], To: cuts[i]}
 		if some := keys.within(span); len(some) > 0 {
-			all = append(all, stretch{span, some})
+			all = append(all, stretch{span, cassandra.In(some)})
 		}
 	}
 	return all
@@ -112,37 +106,8 @@ func (l *most) read(ctx context.Context, d *Datapoint, r series.Range, to series
 		report.From(ctx).Show(l.selectMonths(d))
 	}
 	return cassandra.ReadInOrder(ctx, l.client, stretches, func(ctx context.Context, s stretch, emit func(series.Batch) error) error {
-		if len(s.keys) == 1 {
-			return table.scan(ctx, table.within("SELECT ts, value", s.keys[0], s.Range), emit)
-		}
-		merged, err := table.merge(ctx, s)
-		if err != nil || merged.Len() == 0 {
-			return err
-		}
-		return emit(merged)
+		return table.readStretch(ctx, s, emit, nil)
 	}, to.Add)
-}
-
-// merge reads partitions that may overlap. Of two rows at one time, the one written later counts.
-func (r rows) merge(ctx context.Context, s stretch) (series.Batch, error) {
-	type row struct {
-		millis, written int64
-		value           float64
-	}
-	var found []row
-	var next row
-	var value cassandra.FloatColumn
-	err := r.client.Each(ctx, r.within("SELECT ts, value, WRITETIME(value)", cassandra.In(s.keys), s.Range), func() error {
-		next.value, value = value[0], value[:0]
-		found = append(found, next)
-		return nil
-	}, &next.millis, &value, &next.written)
-	slices.SortFunc(found, func(a, b row) int { return cmp.Or(cmp.Compare(a.millis, b.millis), cmp.Compare(b.written, a.written)) })
-	var merged series.Batch
-	for _, row := range slices.CompactFunc(found, func(a, b row) bool { return a.millis == b.millis }) {
-		merged.Append(row.millis*int64(time.Millisecond), row.value)
-	}
-	return merged, err
 }
 
 func (l *most) at(ctx context.Context, e end, d *Datapoint, r series.Range) (*series.Point, error) {
@@ -150,47 +115,5 @@ func (l *most) at(ctx context.Context, e end, d *Datapoint, r series.Range) (*se
 	if err != nil {
 		return nil, err
 	}
-	stretches := keys.stretches(r)
-	if e == newest {
-		slices.Reverse(stretches)
-	}
-	for _, s := range stretches {
-		if found, err := l.rows(d).atEndOf(ctx, e, s); found != nil || err != nil {
-			return found, err
-		}
-	}
-	return nil, nil
-}
-
-// atEndOf returns the reading nearest to one end of a stretch that is not null, or nil.
-func (r rows) atEndOf(ctx context.Context, e end, s stretch) (*series.Point, error) {
-	for !s.Empty() {
-		var found *series.Point
-		tied := false
-		for _, key := range s.keys {
-			p, err := r.at(ctx, e, key, s.Range)
-			if err != nil {
-				return nil, err
-			}
-			if p != nil && (found == nil || !e.nearer(found.Time, p.Time)) {
-				found, tied = p, found != nil && p.Time == found.Time
-			}
-		}
-		if found == nil {
-			return nil, nil
-		}
-		instant := series.Range{From: found.Time, To: found.Time + 1}
-		if tied {
-			merged, err := r.merge(ctx, stretch{instant, s.keys})
-			if err != nil || merged.Len() == 0 {
-				return nil, err
-			}
-			found = new(merged.At(0))
-		}
-		if !series.IsNull(found.Value) {
-			return found, nil
-		}
-		s.Range = e.past(s.Range, instant)
-	}
-	return nil, nil
+	return l.rows(d).atEndOf(ctx, e, keys.stretches(r))
 }

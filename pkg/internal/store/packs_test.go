@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"slices"
 	"testing"
 	"time"
@@ -15,17 +16,20 @@ import (
 	"zerorow/pkg/internal/series"
 )
 
-// wantRead checks a datapoint's readings, and how many rows and packs gave them.
+// wantRead checks a datapoint's readings, and how many rows and days' packs gave them.
 func wantRead(t *testing.T, s instance, name string, want series.Batch, rows, packs int) {
 	t.Helper()
-	got, report := s.read(name)
+	if got, _ := s.read(name); !same(got, want) {
+		t.Fatalf("got %v, want %v", got, want)
+	}
+	got, report := s.readByDay(name)
 	if !same(got, want) || report.Rows != rows || report.Packs != packs {
 		t.Fatalf("got %d readings (the right ones: %v) from %d rows and %d packs, want %d from %d and %d",
 			got.Len(), same(got, want), report.Rows, report.Packs, want.Len(), rows, packs)
 	}
 }
 
-// total adds up a datapoint's readings, from summaries where there are any.
+// total adds up a datapoint's readings, day by day, from summaries where there are any.
 func total(s instance, name string) (float64, report.Report) {
 	sum := series.NewAggregator(series.Plan{
 		Grid:       series.Grid{Starts: []int64{series.MinTime}, Range: series.Always},
@@ -33,7 +37,8 @@ func total(s instance, name string) (float64, report.Report) {
 		Hold:       series.Hold{Max: series.Forever, Now: series.MaxTime},
 	}, nil)
 	ctx, trace := report.Start(s.t.Context())
-	check(s.Read(ctx, s.datapoint(name), series.Always, series.Reader{Sink: sum, Summaries: sum}))
+	d := s.datapoint(name)
+	must(s.own().readByDay(ctx, d, d.retained(), series.Reader{Sink: sum, Summaries: sum}))
 	return sum.Finish()[0][0], trace.Report()
 }
 
@@ -104,7 +109,7 @@ func TestPacks(t *testing.T) {
 		earlier.Extend(readings.Slice(1, readings.Len()))
 		b.pack("dense")
 		wantRead(t, a, "dense", earlier, 0, 3)
-		if packs, rows := a.count(packsTable, "dense"), a.rows("dense", 20250130).Len(); packs != 3 || rows != earlier.Len() {
+		if packs, rows := a.count(packsTable, "dense"), a.rows("dense", 20250130).Len(); packs != 3+1 || rows != earlier.Len() {
 			t.Errorf("%d packs, and %d rows in the day's bucket", packs, rows)
 		}
 	})
@@ -116,7 +121,12 @@ func TestPacks(t *testing.T) {
 			if n%4 == 3 {
 				change = func() { b.remove("racing", after(start, n-2, 7*time.Minute), after(start, n, 7*time.Minute)) }
 			}
-			together(change, func() { a.pack("racing") }, func() { b.pack("racing") }, func() { a.write("racing", one(start, float64(n))) })
+			d := a.datapoint("racing")
+			together(change, func() { a.packNow(d) }, func() { b.packNow(d) }, func() { a.write("racing", one(start, float64(n))) })
+			if n%2 == 0 { // as after a pause
+				a.own().closeMarks(t.Context(), 0, d.key)
+				b.own().closeMarks(t.Context(), 0, d.key)
+			}
 			want := a.rows("racing", 202501)
 			got, _ := a.read("racing")
 			if sum, _ := total(b, "racing"); !same(got, want) || sum != sumOf(want) {
@@ -127,11 +137,69 @@ func TestPacks(t *testing.T) {
 
 	t.Run("are built in the background for what was written or read", func(t *testing.T) {
 		packer := openPacking(t, keyspace, 10*time.Millisecond)
+		packed := func(name string) func() bool {
+			return func() bool {
+				_, months := a.read(name)
+				_, days := a.readByDay(name)
+				return months.Packs == 2 && days.Packs == 4
+			}
+		}
 		packer.write("written", fourDays())
-		eventually(t, "packs of what was written", func() bool { _, report := a.read("written"); return report.Packs == 4 })
+		eventually(t, "packs of what was written", packed("written"))
 		a.write("read", fourDays())
 		packer.read("read")
-		eventually(t, "packs of what was read", func() bool { _, report := a.read("read"); return report.Packs == 4 })
+		eventually(t, "packs of what was read", packed("read"))
+	})
+
+	t.Run("are not built again by a second server", func(t *testing.T) {
+		a.write("once", fourDays())
+		a.pack("once")
+		written := func() (newest int64) {
+			check(localcassandra.Session(t).Query("SELECT max(WRITETIME(data)) FROM " + keyspace + ".packs WHERE datapoint = 'once' ALLOW FILTERING").Scan(&newest))
+			return newest
+		}
+		before := written()
+		for _, p := range []period{dayAt(start), monthAt(start)} {
+			check(b.own().chores.pack(t.Context(), chore{"once", p.Range}))
+		}
+		if written() != before {
+			t.Error("a pack was written twice")
+		}
+	})
+
+	t.Run("of a month stand in for its days, unless it is dense or has changed", func(t *testing.T) {
+		readings := ramp(at("2025-01-01"), 59*24, time.Hour)
+		readings.Extend(ramp(at("2025-03-01"), readingsPerMonthPack+1, 15*time.Second))
+		wantPacks := func(rows, packs int) {
+			t.Helper()
+			if got, report := b.read("monthly"); !same(got, readings) || report.Rows != rows || report.Packs != packs {
+				t.Errorf("%d readings came from %d rows and %d packs, want %d and %d", got.Len(), report.Rows, report.Packs, rows, packs)
+			}
+		}
+		a.write("monthly", readings)
+		if days := a.pack("monthly"); days != 61 {
+			t.Errorf("%d days were packed", days)
+		}
+		wantPacks(0, 2+2)
+		readings.Values[5] = -1
+		a.write("monthly", readings.Slice(5, 6))
+		wantPacks(24, 30+1+2)
+
+		var part series.Batch
+		r := series.Range{From: at("2025-01-20T07:00"), To: at("2025-02-11T09:00")}
+		if check(b.Read(t.Context(), b.datapoint("monthly"), r, series.Reader{Sink: &part})); !same(part, readings.Within(r)) {
+			t.Errorf("a part of two months is %v", part)
+		}
+	})
+
+	t.Run("wait for the open mark of a dead process to age", func(t *testing.T) {
+		a.write("aging", fourDays())
+		for age, want := range map[time.Duration]error{surelyOver / 2: errChanging, surelyOver: nil} {
+			localcassandra.Exec(t, "UPDATE "+keyspace+".days SET marks[7] = ? WHERE datapoint = 'aging' AND day = 20250130", -time.Now().Add(-age).UnixMicro())
+			if err := b.own().pack(t.Context(), b.datapoint("aging"), dayAt(start)); !errors.Is(err, want) {
+				t.Errorf("at the age of %s, packing gave %v", age, err)
+			}
+		}
 	})
 
 	t.Run("leave today alone", func(t *testing.T) {
@@ -160,7 +228,7 @@ func TestPacks(t *testing.T) {
 		a.pack("shortened")
 		a.save(`{"name": "shortened", "retention": "120h30m"}`)
 		want := readings.Within(a.datapoint("shortened").retained())
-		got, report := b.read("shortened")
+		got, report := b.readByDay("shortened")
 		if sum, _ := total(b, "shortened"); !same(got, want) || sum != sumOf(want) || report.Rows != 0 || want.Len() > 81 {
 			t.Errorf("read %d readings with the sum %v, want %d with %v", got.Len(), sum, want.Len(), sumOf(want))
 		}
@@ -173,7 +241,7 @@ func TestPacks(t *testing.T) {
 		day := time.Unix(0, dayAt(after(now, -72, time.Hour)).From)
 		ttl := func(table, column, time string) (seconds int) {
 			check(localcassandra.Session(t).Query("SELECT TTL("+column+") FROM "+keyspace+"."+table+
-				" WHERE datapoint = 'expiring' AND "+time+" = ? ALLOW FILTERING", day).Scan(&seconds))
+				" WHERE datapoint = 'expiring' AND bucket > 0 AND "+time+" = ? ALLOW FILTERING", day).Scan(&seconds))
 			return seconds
 		}
 		lives := []int{1, ttl(packsTable, "data", "start"), ttl(readingsTable, "value", "ts"), 49 * 3600}
@@ -186,7 +254,7 @@ func TestPacks(t *testing.T) {
 		a.write("reborn", fourDays())
 		a.pack("reborn")
 		check(b.DeleteDatapoint(t.Context(), admin, "reborn"))
-		for _, table := range []string{readingsTable, daysTable, packsTable, summariesTable} {
+		for _, table := range []string{readingsTable, packsTable, summariesTable} {
 			if left := a.count(table, "reborn"); left != 0 {
 				t.Errorf("%d rows are left in %s", left, table)
 			}

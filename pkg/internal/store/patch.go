@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -37,14 +38,14 @@ func fieldsOf[T any](entry *T) Patch {
 	return fields
 }
 
-// patched returns old with a patch applied, and the change to store for it.
-func patched[T any](old *T, name string, patch Patch) (*T, change, error) {
+// patched returns old with a patch applied, and the cells to store for it.
+func patched[T any](old *T, name string, patch Patch) (*T, map[string]string, error) {
 	fields := fieldsOf(old)
 	maps.Copy(fields, patch)
 	fields["name"], _ = json.Marshal(name)
 	for key, value := range fields {
 		if len(value) > maxFieldLength {
-			return nil, change{}, fault.Invalid.Errorf("%.40s is longer than %d bytes", key, maxFieldLength)
+			return nil, nil, fault.Invalid.Errorf("%.40s is longer than %d bytes", key, maxFieldLength)
 		}
 		if string(value) == `""` {
 			fields[key] = json.RawMessage("null")
@@ -53,16 +54,15 @@ func patched[T any](old *T, name string, patch Patch) (*T, change, error) {
 	text, _ := json.Marshal(fields)
 	entry := new(T)
 	if err := loose.DecodeStrictly(text, entry); err != nil {
-		return nil, change{}, err
+		return nil, nil, err
 	}
 
-	stored, c := fieldsOf(entry), change{name: name, set: map[string]string{}}
+	kept, cells := fieldsOf(entry), make(map[string]string, len(patch))
 	for key := range patch {
-		if value, kept := stored[key]; !kept {
-			c.clear = append(c.clear, key)
-		} else if key != "name" {
-			c.set[key] = string(value)
+		if key != nameCell {
+			// A cleared field is null, so that it overrides an initial one.
+			cells[key] = cmp.Or(string(kept[key]), "null")
 		}
 	}
-	return entry, c, nil
+	return entry, cells, nil
 }

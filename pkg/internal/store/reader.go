@@ -18,50 +18,46 @@ const (
 	summaryDaysPerRead = 128
 )
 
-// reader serves one read from three layers. Summaries cover what they can,
-// packs cover what they can of the rest, and rows fill what is left.
+// reader serves the days of one read from three layers. Summaries cover what
+// they can, packs cover what they can of the rest, and rows fill what is left.
 type reader struct {
 	layout    *shared
 	datapoint *Datapoint
-	days      days // with their marks, which were read before any blob
+	days      periods
 	sink      series.Sink
 }
 
-func (l *shared) read(ctx context.Context, d *Datapoint, r series.Range, to series.Reader) error {
-	directory, err := l.readDays(ctx, d, r)
-	if err != nil {
-		return err
+// readByDay feeds a reader the readings of r, and returns the days that it touches.
+func (l *shared) readByDay(ctx context.Context, d *Datapoint, r series.Range, to series.Reader) (periods, error) {
+	days, err := l.readDays(ctx, d, r)
+	reader := &reader{l, d, days, to.Sink}
+	switch {
+	case err != nil:
+	case len(days) == 0:
+		report.From(ctx).Show(l.selectPeriods(d, bucket.DayKey, r))
+	case !l.atQuorum():
+		err = reader.readRows(ctx, r)
+	case to.Summaries != nil:
+		err = reader.readSummaries(ctx, r, to.Summaries)
+	default:
+		err = reader.readPacks(ctx, r)
 	}
-	if len(directory) == 0 {
-		report.From(ctx).Show(l.selectDays(d, "day", r))
-		return nil
-	}
-	reader := &reader{l, d, directory, to.Sink}
-	if !l.atQuorum() {
-		return reader.readRows(ctx, r)
-	}
-	if to.Summaries != nil {
-		return reader.readSummaries(ctx, r, to.Summaries)
-	}
-	return reader.readPacks(ctx, r)
+	return days, err
 }
 
 func (r *reader) readRows(ctx context.Context, span series.Range) error {
-	touched := r.days.within(span)
-	if len(touched) == 0 {
-		return nil
-	}
-	r.layout.chores.wanted(r.datapoint, touched)
-	return r.layout.rows(r.datapoint).read(ctx, touched.buckets(r.datapoint.bucketOf), span, r.sink)
+	r.layout.chores.wanted(r.datapoint, r.days.within(span))
+	return r.layout.rows(r.datapoint).read(ctx, r.datapoint.stretches(r.days, span), r.sink)
 }
 
 func (r *reader) readPacks(ctx context.Context, span series.Range) error {
-	var d pack.Decoder
+	decoder, release := borrowDecoder()
+	defer release()
 	var readings series.Batch
 	return r.overlay(ctx, span, layer{
-		table: packsTable, bucketOf: r.datapoint.bucketOf, days: r.days.within(span), daysPerRead: packDaysPerRead,
+		blobPlace: r.datapoint.dayPacks(), days: r.days.within(span), daysPerRead: packDaysPerRead,
 		decode: func(blob []byte) (header pack.Header, whole bool) {
-			header, readings, whole = d.Readings(blob)
+			header, readings, whole = decoder.Readings(blob)
 			return header, whole
 		},
 		fits:    func(pack.Header) bool { return true },
@@ -74,14 +70,15 @@ func (r *reader) readPacks(ctx context.Context, span series.Range) error {
 // round trip each, in a zone such as Asia/Kathmandu one for every day.
 func (r *reader) readSummaries(ctx context.Context, span series.Range, sink series.SummarySink) error {
 	suits := func(day series.Range) bool { return day.Intersect(span) == day && sink.Summarisable(day) }
-	suitable := slices.DeleteFunc(slices.Clone(r.days), func(day day) bool { return !suits(day.Range) })
-	var d pack.Decoder
+	suitable := slices.DeleteFunc(slices.Clone(r.days), func(day period) bool { return !suits(day.Range) })
+	decoder, release := borrowDecoder()
+	defer release()
 	var hours []series.Summary
 	found := map[int64]bool{}
 	err := r.overlay(ctx, span, layer{
-		table: summariesTable, bucketOf: bucket.MonthKey, days: suitable, daysPerRead: summaryDaysPerRead,
+		blobPlace: daySummaries, days: suitable, daysPerRead: summaryDaysPerRead,
 		decode: func(blob []byte) (header pack.Header, whole bool) {
-			header, hours, whole = d.Summaries(blob)
+			header, hours, whole = decoder.Summaries(blob)
 			return header, whole
 		},
 		fits: func(header pack.Header) bool {
@@ -97,16 +94,15 @@ func (r *reader) readSummaries(ctx context.Context, span series.Range, sink seri
 		below: r.readPacks,
 	})
 	if err == nil {
-		r.layout.chores.wanted(r.datapoint, slices.DeleteFunc(suitable, func(day day) bool { return found[day.From] }))
+		r.layout.chores.wanted(r.datapoint, slices.DeleteFunc(suitable, func(day period) bool { return found[day.From] }))
 	}
 	return err
 }
 
 // layer is one kind of blob, and what lies beneath it.
 type layer struct {
-	table       string
-	bucketOf    func(t int64) int
-	days        days // whose blobs to ask for
+	blobPlace
+	days        periods // whose blobs to ask for
 	daysPerRead int
 
 	decode  func(blob []byte) (header pack.Header, whole bool)
@@ -119,7 +115,7 @@ type layer struct {
 // damaged, of an unknown format or outdated, it reads from below.
 func (r *reader) overlay(ctx context.Context, span series.Range, l layer) error {
 	trace, partition := report.From(ctx), 0
-	err := cassandra.ReadInOrder(ctx, r.layout.client, r.selectBlobs(l), r.fetchBlobs, func(blob []byte) error {
+	err := cassandra.ReadInOrder(ctx, r.layout.client, r.selectBlobs(l), r.layout.fetchBlobs, func(blob []byte) error {
 		header, whole := l.decode(blob)
 		covered := header.Span.Intersect(span)
 		if !whole || covered.Empty() || !r.current(header) || !l.fits(header) {
@@ -152,24 +148,20 @@ func (r *reader) fill(ctx context.Context, gap series.Range, l layer) error {
 // current reports whether nothing has changed in a blob's day since it was packed.
 func (r *reader) current(header pack.Header) bool {
 	day := r.days.within(header.Span)
-	return len(day) == 1 && day[0].marks != 0 && uint64(day[0].marks) == header.Version
+	return len(day) == 1 && day[0].digest == header.Version
 }
 
 // selectBlobs returns the statements that read the blobs of those days that are over.
 func (r *reader) selectBlobs(l layer) []cassandra.Statement {
 	cql := "SELECT data FROM " + r.layout.keyspace.Qualify(l.table) + " WHERE datapoint = ? AND bucket IN ? AND start >= ? AND start < ?"
+	finished := series.Range{From: series.MinTime, To: dayAt(series.Time(time.Now())).From}
 	var statements []cassandra.Statement
-	for some := range slices.Chunk(l.days.within(finishedBy(time.Now())), l.daysPerRead) {
+	for some := range slices.Chunk(l.days.within(finished), l.daysPerRead) {
 		from, to := some.span().Millis()
 		statements = append(statements, cassandra.Statement{
-			CQL: cql, Args: []any{r.datapoint.Name, some.buckets(l.bucketOf), cassandra.Millis(from), cassandra.Millis(to)},
+			CQL: cql, Args: []any{r.datapoint.key, some.buckets(l.bucketOf), cassandra.Millis(from), cassandra.Millis(to)},
 			PageSize: l.daysPerRead + 1, Derived: true, Tentative: true,
 		})
 	}
 	return statements
-}
-
-func (r *reader) fetchBlobs(ctx context.Context, s cassandra.Statement, emit func([]byte) error) error {
-	var blob cassandra.Raw
-	return r.layout.client.Each(ctx, s, func() error { return emit(blob) }, &blob)
 }

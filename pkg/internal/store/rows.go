@@ -3,16 +3,13 @@ package store
 import (
 	"context"
 	"math"
-	"slices"
 	"time"
 
 	"zerorow/pkg/internal/cassandra"
-	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/series"
 )
 
 const (
-	bucketsPerRead   = 2
 	rowsPerPage      = 10_000
 	rowsPerBatch     = 1000
 	writesSideBySide = 8
@@ -71,42 +68,16 @@ func (r rows) inserts(d *Datapoint, bucket any, readings series.Batch) []cassand
 	return statements
 }
 
-// insert stores readings in single-partition batches. Locate gives the bucket
-// of a time, and the time at which that bucket ends.
-func (r rows) insert(ctx context.Context, stamp cassandra.Stamp, d *Datapoint, readings series.Batch, locate func(t int64) (bucket any, end int64)) error {
-	type batch struct {
-		bucket   any
-		readings series.Batch
-	}
-	var batches []batch
+// parcels returns the single-partition batches that store readings. Locate
+// gives the bucket of a time, and the time at which that bucket ends.
+func (r rows) parcels(d *Datapoint, readings series.Batch, locate func(t int64) (bucket any, end int64)) (parcels []parcel) {
 	for readings.Len() > 0 {
 		bucket, end := locate(readings.Times[0])
 		n := min(readings.Search(end), rowsPerBatch)
-		batches = append(batches, batch{bucket, readings.Slice(0, n)})
+		parcels = append(parcels, onePartition(r.inserts(d, bucket, readings.Slice(0, n))...))
 		readings = readings.Slice(n, readings.Len())
 	}
-	return fault.Each(ctx, writesSideBySide, batches, func(ctx context.Context, _ int, b batch) error {
-		return r.client.Write(ctx, stamp, r.inserts(d, b.bucket, b.readings)...)
-	})
-}
-
-// read feeds sink the rows of span in buckets, which ascend.
-//
-// Cassandra refuses ORDER BY beside IN under paging. It returns an IN list in
-// ascending order all the same, but does not promise to, so the order is checked.
-func (r rows) read(ctx context.Context, buckets cassandra.KeyList, span series.Range, sink series.Sink) error {
-	newest := series.MinTime
-	return cassandra.ReadInOrder(ctx, r.client, slices.Collect(slices.Chunk(buckets, bucketsPerRead)),
-		func(ctx context.Context, list cassandra.KeyList, emit func(series.Batch) error) error {
-			return r.scan(ctx, r.within("SELECT ts, value", list, span), emit)
-		},
-		func(b series.Batch) error {
-			if b.Times[0] < newest || !slices.IsSorted(b.Times) {
-				return fault.Conflict.Errorf("the rows of %s came out of time order: some lie in the wrong bucket", r.table)
-			}
-			newest = b.Times[b.Len()-1]
-			return sink.Add(b)
-		})
+	return parcels
 }
 
 // scan emits each page that has rows of a SELECT of ts, value and whatever more takes.
@@ -160,11 +131,4 @@ func (r rows) at(ctx context.Context, e end, bucket any, span series.Range) (fou
 		return nil
 	})
 	return found, err
-}
-
-// delete removes the rows of span from buckets.
-func (r rows) delete(ctx context.Context, stamp cassandra.Stamp, buckets cassandra.KeyList, span series.Range) error {
-	return fault.Each(ctx, writesSideBySide, buckets, func(ctx context.Context, _ int, bucket any) error {
-		return r.client.Write(ctx, stamp, r.within("DELETE", bucket, span))
-	})
 }

@@ -64,6 +64,28 @@ func TestRows(t *testing.T) {
 		}
 	})
 
+	t.Run("are all found after a write races with a change of bucket", func(t *testing.T) {
+		s.save(`{"name": "both"}`)
+		monthly := s.datapoint("both")
+		s.save(`{"name": "both", "bucket": "day"}`)
+		readings := ramp(at("2025-01-30"), 96, time.Hour)
+		s.write("both", readings.Slice(30, 96))
+		// The rest of a write that began before the change.
+		late := []part{{monthly, readings.Slice(0, 40)}}
+		readings.Values[35] = -1
+		must(s.own().changeRows(t.Context(), []rowChange{{monthly, daysOf(late[0].readings)}}, true, func() error { return s.own().insert(t.Context(), late) }))
+		wantRead(t, s, "both", readings, 106, 0)
+		if got := must(s.Last(t.Context(), monthly, series.Range{To: readings.Times[36]})); !samePoint(got, new(readings.At(35))) {
+			t.Errorf("the correction was read as %v", got)
+		}
+		s.pack("both")
+		wantRead(t, s, "both", readings, 0, 4)
+		s.remove("both", series.MinTime, readings.Times[90])
+		if left := s.rows("both", 202501, 20250131, 20250201, 20250202); left.Len() != 5 {
+			t.Errorf("%v is left", left)
+		}
+	})
+
 	t.Run("stop coming when the caller leaves", func(t *testing.T) {
 		s.save(`{"name": "left", "bucket": "day"}`)
 		s.write("left", ramp(at("2024-01-01"), 300, 24*time.Hour))
@@ -78,7 +100,7 @@ func TestRows(t *testing.T) {
 
 	t.Run("in the wrong bucket are an error, not a wrong graph", func(t *testing.T) {
 		s.write("astray", ramp(at("2025-01-31"), 3, 24*time.Hour))
-		localcassandra.Exec(t, "INSERT INTO "+s.keyspace+".readings (datapoint, bucket, ts, value) VALUES ('astray', 202501, '2025-02-20', 1)")
+		localcassandra.Exec(t, "INSERT INTO "+s.keyspace+".readings (datapoint, bucket, ts, value) VALUES ('astray', 202501, '2025-02-02 12:00+0000', 1)")
 		if err := s.Read(t.Context(), s.datapoint("astray"), series.Always, series.Reader{Sink: &series.Batch{}}); fault.KindOf(err) != fault.Conflict {
 			t.Errorf("got %v", err)
 		}

@@ -62,8 +62,13 @@ func parsePattern(text string) pattern {
 	return append(parts, string(part))
 }
 
-// matches tests a pattern that has a wildcard.
+// exactly spells the pattern that matches only name.
+func exactly(name string) string { return strings.NewReplacer(`\`, `\\`, `*`, `\*`).Replace(name) }
+
 func (p pattern) matches(name string) bool {
+	if len(p) == 1 {
+		return name == p[0]
+	}
 	rest, found := strings.CutPrefix(name, p[0])
 	for _, part := range p[1 : len(p)-1] {
 		if !found {

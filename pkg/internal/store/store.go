@@ -1,8 +1,8 @@
 // Package store keeps datapoints, zones and readings in Cassandra.
 //
 // Readings lie in monthly (or daily) partitions, with the newest repeated in
-// partition 0, the zero row. Finished days are also kept as packs and summaries,
-// which are only ever a faster way to the same answer. docs/storage.md has the
+// partition 0, the zero row. Finished days and months are also kept as packs
+// and summaries, which are only ever a faster way to the same answer. docs/storage.md has the
 // protocols and their reasons.
 package store
 
@@ -21,7 +21,8 @@ import (
 
 // Store is one data source's readings. Any number of them may share a keyspace.
 type Store struct {
-	layout layout
+	layout    layout
+	templates Templates
 }
 
 // A layout is one way of arranging readings in tables. Its ranges are already
@@ -30,19 +31,19 @@ type layout interface {
 	// catalog returns what exists now; an absent store has nothing.
 	catalog(ctx context.Context) (*catalog, error)
 	// admit refuses a write that the layout has no place for, and changes nothing.
-	admit(ctx context.Context, incoming []Incoming, created []*Datapoint) error
-	// create adds the datapoints that a write names for the first time.
-	create(ctx context.Context, datapoints []*Datapoint) error
+	admit(ctx context.Context, parts []part, created []*Datapoint) error
+	// create adds the datapoints that a write names for the first time, and returns the catalog that follows c.
+	create(ctx context.Context, c *catalog, datapoints []*Datapoint) (*catalog, error)
 	// drop removes a datapoint with all its readings.
 	drop(ctx context.Context, d *Datapoint) error
 
 	read(ctx context.Context, d *Datapoint, r series.Range, to series.Reader) error
 	// at returns the reading at one end of r, or nil.
 	at(ctx context.Context, e end, d *Datapoint, r series.Range) (*series.Point, error)
-	// latest returns each datapoint's zero row, or nil.
+	// latest returns each datapoint's newest reading, or nil.
 	latest(ctx context.Context, datapoints []*Datapoint) ([]*series.Point, error)
-	// write stores readings, which ascend without repeats, and then the zero row.
-	write(ctx context.Context, d *Datapoint, readings series.Batch) error
+	// write stores readings and their zero rows. No part is empty.
+	write(ctx context.Context, parts []part) error
 	delete(ctx context.Context, d *Datapoint, r series.Range) error
 
 	close()
@@ -50,8 +51,8 @@ type layout interface {
 
 // New returns the store in the plugin's own tables. Days are packed once they
 // have been quiet for packAfter; with series.Forever, only on request.
-func New(client *cassandra.Client, keyspace *schema.Keyspace, packAfter time.Duration) *Store {
-	return &Store{newShared(client, keyspace, packAfter)}
+func New(client *cassandra.Client, keyspace *schema.Keyspace, packAfter time.Duration, templates Templates) *Store {
+	return &Store{newShared(client, keyspace, packAfter), templates}
 }
 
 // Close stops the background work.
@@ -70,13 +71,15 @@ type Caller struct {
 	Clearance visibility.Clearance
 	// MayDelete also allows changes that hide, expose or expire readings.
 	MayDelete bool
+	// Force confirms a retention of less than an hour.
+	Force bool
 	// Others are the clearances that anybody can have. What none of them sees may be removed unseen.
 	Others []visibility.Clearance
 }
 
 // mayRemove reports whether the caller sees something, or nobody does. A mistyped label would otherwise keep it for ever.
 func (caller Caller) mayRemove(c *catalog, sees func(*View) bool) bool {
-	seenWith := func(clearance visibility.Clearance) bool { return sees(&View{c, clearance}) }
+	seenWith := func(clearance visibility.Clearance) bool { return sees(&View{catalog: c, clearance: clearance}) }
 	return seenWith(caller.Clearance) || !slices.ContainsFunc(caller.Others, seenWith)
 }
 
@@ -86,7 +89,7 @@ func (s *Store) View(ctx context.Context, clearance visibility.Clearance) (*View
 	if err != nil {
 		return nil, err
 	}
-	return &View{catalog, clearance}, nil
+	return &View{catalog, clearance, s.templates}, nil
 }
 
 // Read feeds a reader the readings of r.
@@ -113,15 +116,22 @@ func (s *Store) First(ctx context.Context, d *Datapoint, r series.Range) (*serie
 	return s.layout.at(ctx, oldest, d, r)
 }
 
-// Latest returns each datapoint's newest reading, or nil, from the zero rows.
+// A reading further ahead than this is a forecast or a wrong clock, and not yet the latest.
+const maxLead = 5 * time.Minute
+
+// Latest returns each datapoint's newest reading that is not more than five minutes ahead, or nil.
 func (s *Store) Latest(ctx context.Context, datapoints []*Datapoint) ([]*series.Point, error) {
 	points, err := s.layout.latest(ctx, datapoints)
+	if err != nil {
+		return nil, err
+	}
 	for i, point := range points {
 		if point != nil && !datapoints[i].retained().Contains(point.Time) {
 			points[i] = nil
 		}
 	}
-	return points, err
+	due := series.Range{From: series.MinTime, To: fromNow(maxLead) + 1}
+	return points, fromRows(ctx, s.layout, datapoints, points, due, func(i int) bool { return points[i] != nil && points[i].Time >= due.To })
 }
 
 // DeleteReadings removes the readings of r.
@@ -131,19 +141,6 @@ func (s *Store) DeleteReadings(ctx context.Context, caller Caller, name string, 
 		return err
 	}
 	return s.layout.delete(ctx, d, r)
-}
-
-// DeleteDatapoint removes a datapoint with all its readings.
-func (s *Store) DeleteDatapoint(ctx context.Context, caller Caller, name string) error {
-	view, err := s.View(ctx, caller.Clearance)
-	if err != nil {
-		return err
-	}
-	d := view.catalog.datapoint(name)
-	if d == nil || !caller.mayRemove(view.catalog, func(v *View) bool { return v.sees(d) }) {
-		return errNoDatapoint(name)
-	}
-	return s.layout.drop(ctx, d)
 }
 
 // Pack rebuilds a datapoint's packs, and returns the number of days packed.

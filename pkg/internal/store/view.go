@@ -4,53 +4,17 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strings"
 
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/visibility"
 )
-
-// catalog is a store's datapoints and zones at one moment. It is never changed.
-type catalog struct {
-	datapoints []*Datapoint // sorted by name
-	zones      map[string]*Zone
-}
-
-func byName(a, b *Datapoint) int { return strings.Compare(a.Name, b.Name) }
-
-func (c *catalog) search(name string) (int, bool) {
-	return slices.BinarySearchFunc(c.datapoints, name, func(d *Datapoint, name string) int {
-		return strings.Compare(d.Name, name)
-	})
-}
-
-// datapoint returns the one of this name, whoever may see it, or nil.
-func (c *catalog) datapoint(name string) *Datapoint {
-	if i, found := c.search(name); found {
-		return c.datapoints[i]
-	}
-	return nil
-}
-
-// with returns a catalog in which the datapoints of these names are replaced by
-// current, or gone if current lacks them.
-func (c *catalog) with(names []string, current []*Datapoint) *catalog {
-	datapoints := slices.Clone(c.datapoints)
-	for _, name := range names {
-		if i, found := c.search(name); found {
-			datapoints[i] = nil
-		}
-	}
-	datapoints = append(slices.DeleteFunc(datapoints, func(d *Datapoint) bool { return d == nil }), current...)
-	slices.SortFunc(datapoints, byName)
-	return &catalog{datapoints, c.zones}
-}
 
 // View is a catalog as one caller may see it. It is the only way to a
 // Datapoint, and so the one place that decides who sees what.
 type View struct {
 	catalog   *catalog
 	clearance visibility.Clearance
+	templates Templates
 }
 
 func (v *View) seesZone(path string) bool {
@@ -115,9 +79,9 @@ func (v *View) Select(s *Selector) (chosen []*Datapoint, unknown []string) {
 		}
 	}
 	if s.Datapoints == nil || len(patterns) > 0 {
-		for d := range v.All() {
+		for _, d := range v.catalog.datapoints {
 			named := s.Datapoints == nil || slices.ContainsFunc(patterns, func(p pattern) bool { return p.matches(d.Name) })
-			if named && s.admits(d) {
+			if named && s.admits(d) && v.sees(d) {
 				chosen = append(chosen, d)
 			}
 		}
@@ -164,8 +128,12 @@ func (v *View) Zones() []*Zone {
 
 // StatesOf returns the texts that a write to this name may send in place of 0, 1, 2 and so on.
 func (v *View) StatesOf(name string) []string {
-	if d := v.Lookup(name); d != nil {
-		return d.States
+	d, err := v.claim(name)
+	if d == nil && err == nil && len(v.templates) > 0 {
+		d, err = v.templates.describe(Incoming{Name: name})
 	}
-	return nil
+	if d == nil || err != nil {
+		return nil
+	}
+	return d.States
 }

@@ -1,10 +1,12 @@
 package store
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/loose"
 )
 
 // Limits of a virtual datapoint, counted through all the formulas beneath it.
@@ -12,6 +14,49 @@ const (
 	maxFormulaDepth  = 8
 	maxFormulaInputs = 20_000
 )
+
+// Input is one datapoint by its exact name, or the list that a selector gives.
+type Input struct {
+	Name     string
+	Selector *Selector
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (in *Input) UnmarshalJSON(data []byte) error {
+	if data[0] == '{' {
+		return loose.DecodeStrictly(data, &in.Selector)
+	}
+	return json.Unmarshal(data, (*loose.String)(&in.Name))
+}
+
+// MarshalJSON implements json.Marshaler.
+func (in Input) MarshalJSON() ([]byte, error) {
+	if in.Selector != nil {
+		return json.Marshal(in.Selector)
+	}
+	return json.Marshal(in.Name)
+}
+
+// names returns the datapoints that the input names in full.
+func (in Input) names() []string {
+	if in.Selector == nil {
+		return []string{in.Name}
+	}
+	var names []string
+	for _, text := range in.Selector.Datapoints {
+		if p := parsePattern(text); len(p) == 1 {
+			names = append(names, p[0])
+		}
+	}
+	return names
+}
+
+func (in Input) zones() []string {
+	if in.Selector == nil {
+		return nil
+	}
+	return in.Selector.Zone
+}
 
 // Term is a datapoint with, if it is virtual, the terms that it is computed from.
 type Term struct {

@@ -4,14 +4,16 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"zerorow/pkg/internal/fault"
-	"zerorow/pkg/internal/loose"
 	"zerorow/pkg/internal/series"
 )
 
-const datapointsSideBySide = 16
+const (
+	datapointsSideBySide = 16
+	// A write creates a datapoint again if it is deleted or renamed at that very moment.
+	maxCreations = 5
+)
 
 // Incoming is one datapoint's part of a write.
 type Incoming struct {
@@ -37,79 +39,92 @@ type Written struct {
 	Filtered map[string]int // by reason
 }
 
+// part is one datapoint's readings in a write. They ascend without repeats.
+type part struct {
+	datapoint *Datapoint
+	readings  series.Batch
+}
+
 // Write stores readings, and creates their datapoints. Whatever it refuses, it
-// refuses before storing anything; after any other failure it is safe to repeat.
+// refuses before storing any reading; after any other failure it is safe to repeat.
 func (s *Store) Write(ctx context.Context, caller Caller, incoming []Incoming, options WriteOptions) (Written, error) {
 	written := Written{Filtered: map[string]int{}}
-	view, err := s.View(ctx, caller.Clearance)
+	parts, err := s.prepare(ctx, caller, incoming, options)
 	if err != nil {
 		return written, err
 	}
-	if options.Skip != nil {
-		incoming = slices.DeleteFunc(slices.Clone(incoming), func(in Incoming) bool {
-			_, _, err := view.claimAll([]Incoming{in})
-			if err != nil {
-				options.Skip(in, err)
-			}
-			return err != nil
-		})
-	}
-	datapoints, created, err := view.claimAll(incoming)
-	if err == nil {
-		err = s.layout.admit(ctx, incoming, created)
-	}
+	filterings, err := s.filter(ctx, parts, options.Force)
 	if err != nil {
 		return written, err
 	}
-	if len(created) > 0 && !options.DryRun {
-		if err := s.layout.create(ctx, created); err != nil {
-			return written, err
-		}
-	}
-
-	var counting sync.Mutex
-	err = fault.Each(ctx, datapointsSideBySide, datapoints, func(ctx context.Context, i int, d *Datapoint) error {
-		f, err := s.filter(ctx, d, incoming[i].Readings, options.Force)
-		if err != nil {
-			return err
-		}
-		counting.Lock()
-		written.Stored += incoming[i].Readings.Len()
+	for i, f := range filterings {
+		written.Stored += parts[i].readings.Len()
 		for reason, count := range f.refused {
 			written.Filtered[reason] += count
 			written.Stored -= count
 		}
-		counting.Unlock()
-		if options.DryRun || f.kept.Len() == 0 {
-			return nil
-		}
-		return s.layout.write(ctx, d, f.kept)
-	})
-	return written, err
+		parts[i].readings = f.kept
+	}
+	if parts = slices.DeleteFunc(parts, func(p part) bool { return p.readings.Len() == 0 }); options.DryRun || len(parts) == 0 {
+		return written, nil
+	}
+	return written, s.layout.write(ctx, parts)
 }
 
-// claimAll returns the datapoint of each part of a write, and those that are new.
-func (v *View) claimAll(incoming []Incoming) (datapoints, created []*Datapoint, err error) {
-	for _, in := range incoming {
-		d, err := v.claim(in.Name)
-		switch {
-		case err != nil:
-			return nil, nil, err
-		case d == nil:
-			d = &Datapoint{Name: in.Name, Unit: loose.String(in.Unit), Tags: map[string]loose.String{}}
-			for key, value := range in.Tags {
-				d.Tags[key] = loose.String(value)
-			}
-			if err := d.check(); err != nil {
-				return nil, nil, fmt.Errorf("datapoint %.60q: %w", d.Name, err)
-			}
-			if in.Readings.Len() > 0 {
-				created = append(created, d)
-			}
-		case d.Virtual():
-			return nil, nil, d.errVirtual()
-		}
-		datapoints = append(datapoints, d)
+// prepare finds or creates each part's datapoint. After creating any it looks again, for what a racing PUT has saved.
+func (s *Store) prepare(ctx context.Context, caller Caller, incoming []Incoming, options WriteOptions) ([]part, error) {
+	catalog, err := awaitRenames(ctx, s.layout, incoming, func(in Incoming) string { return in.Name })
+	if err != nil {
+		return nil, err
 	}
-	return datapoints, created, v.catalog.checkRoom(len(created))
+	view := &View{catalog, caller.Clearance, s.templates}
+	for range maxCreations {
+		var parts []part
+		var created []*Datapoint
+		accepted := make([]Incoming, 0, len(incoming))
+		for _, in := range incoming {
+			d, err := view.claimForWrite(in, len(created))
+			switch {
+			case err != nil && options.Skip == nil:
+				return nil, err
+			case err != nil:
+				options.Skip(in, err)
+			case in.Readings.Len() > 0:
+				if accepted, parts = append(accepted, in), append(parts, part{d, in.Readings}); !d.exists() {
+					created = append(created, d)
+				}
+			}
+		}
+		if err := s.layout.admit(ctx, parts, created); err != nil || len(created) == 0 || options.DryRun {
+			return parts, err
+		}
+		if view.catalog, err = s.layout.create(ctx, view.catalog, created); err != nil {
+			return nil, err
+		}
+		incoming = accepted
+	}
+	return nil, fault.Busy.Errorf("other requests keep deleting or renaming the datapoints of this write: send it again")
+}
+
+// claimForWrite returns the datapoint that in is for. That may be one to create, after as many others as created.
+func (v *View) claimForWrite(in Incoming, created int) (*Datapoint, error) {
+	d, err := v.claim(in.Name)
+	switch {
+	case err != nil:
+		return nil, err
+	case d != nil && d.Virtual():
+		return nil, d.errVirtual()
+	case d != nil:
+		return d, nil
+	}
+	if d, err = v.templates.describe(in); err != nil {
+		return nil, fmt.Errorf("datapoint %.60q: %w", in.Name, err)
+	}
+	if len(v.templates) > 0 && !v.sees(d) {
+		return nil, fault.Forbidden.Errorf("newDatapoints would hide %.60q from you, so you could not write to it", in.Name)
+	}
+	if in.Readings.Len() == 0 {
+		return d, nil
+	}
+	return d, v.catalog.checkRoom(created + 1)
 }

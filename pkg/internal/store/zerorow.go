@@ -3,115 +3,92 @@ package store
 import (
 	"context"
 	"math"
+	"slices"
 	"time"
 
 	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/series"
 )
 
+// The zero row is the partition that repeats a datapoint's newest reading. Its
+// newest row counts, so writers may arrive in any order.
 const (
 	zeroBucket = 0
 	// The driver binds this type both as our int and as the timestamp of a MOST table.
 	zeroKey int64 = zeroBucket
-	// Only a steady stream of writes keeps the zero row and the rows apart for
-	// this many rounds, and those writes keep the zero row right themselves.
-	maxSettleRounds = 8
-	// A delete or a repair outranks the writes that began before it, and can hide
-	// their zero row. So it waits this long before it compares, and a write that
-	// took longer checks for itself.
-	grace = 50 * time.Millisecond
+
+	zeroRowsPerRead    = 20
+	zeroRowsSideBySide = 8
 )
 
-// zeroRow is the partition that repeats a datapoint's newest reading. Its
-// newest row counts, so writers may arrive in any order.
-type zeroRow struct {
-	rows
-	datapoint *Datapoint
-	// newestRow finds the newest reading among the ordinary buckets.
-	newestRow func(context.Context) (*series.Point, error)
+func (r rows) insertZeroRow(d *Datapoint, p series.Point) []cassandra.Statement {
+	return r.inserts(d, zeroKey, series.Batch{Times: []int64{p.Time}, Values: []float64{p.Value}})
 }
 
-func (z zeroRow) read(ctx context.Context) (*series.Point, error) {
-	return z.at(ctx, newest, zeroKey, z.datapoint.retained())
+// replaceZeroRow inserts p and deletes everything older. In one batch they are
+// atomic, so that a reader never finds the zero row empty.
+func (r rows) replaceZeroRow(d *Datapoint, p series.Point) []cassandra.Statement {
+	return append(r.insertZeroRow(d, p), r.within("DELETE", zeroKey, series.Range{From: series.MinTime, To: p.Time}))
 }
 
-// replacement inserts p and deletes everything older. As one single-partition
-// batch it is atomic, so that a reader never finds the zero row empty.
-func (z zeroRow) replacement(p series.Point) []cassandra.Statement {
-	return append(z.inserts(z.datapoint, zeroKey, series.Batch{Times: []int64{p.Time}, Values: []float64{p.Value}}),
-		z.within("DELETE", zeroKey, series.Range{From: series.MinTime, To: p.Time}))
-}
-
-// advance offers p, whose row was acknowledged at stamp. Sharing that stamp
-// makes the same one of two racing corrections win in both places. The
-// statements in along are sent in any case.
-//
-// If p may be older than the zero row, it looks first: a backfill from newest to
-// oldest would otherwise leave a tombstone for every write.
-func (z zeroRow) advance(ctx context.Context, stamp cassandra.Stamp, p series.Point, mayBeOlder bool, along ...cassandra.Statement) error {
-	if mayBeOlder {
-		current, err := z.read(ctx)
-		if err != nil {
-			return err
-		}
-		if current != nil && current.Time > p.Time {
-			return z.client.Write(ctx, stamp, along...)
-		}
-	}
-	if err := z.client.Write(ctx, stamp, append(z.replacement(p), along...)...); err != nil || stamp.Age() < grace {
-		return err
-	}
-	current, err := z.read(ctx)
-	if err != nil || current != nil && current.Time > p.Time || samePoint(current, &p) {
-		return err
-	}
-	return z.settle(ctx, grace)
-}
-
-// forget follows a delete of span from the rows at stamp.
-func (z zeroRow) forget(ctx context.Context, stamp cassandra.Stamp, span series.Range) error {
-	// Stepping back first means that the latest value is never absent in between.
-	if _, err := z.repair(ctx); err != nil {
-		return err
-	}
-	if err := z.delete(ctx, stamp, cassandra.KeyList{zeroKey}, span); err != nil {
-		return err
-	}
-	return z.settle(ctx, grace)
-}
-
-// settle repairs the zero row until it is found to agree with the rows, pausing before each look.
-func (z zeroRow) settle(ctx context.Context, pause time.Duration) error {
-	for range maxSettleRounds {
-		time.Sleep(pause)
-		if agreed, err := z.repair(ctx); agreed || err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// repair makes the zero row repeat the newest row, and reports whether it did already.
-func (z zeroRow) repair(ctx context.Context) (agreed bool, err error) {
-	// In this order: whatever reached the zero row is already among the rows, unless deleted.
-	current, err := z.read(ctx)
+func (l *shared) latest(ctx context.Context, datapoints []*Datapoint) ([]*series.Point, error) {
+	points, err := l.zeroRows(ctx, datapoints)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	newest, err := z.newestRow(ctx)
-	if err != nil || samePoint(current, newest) {
-		return true, err
+	return points, fromRows(ctx, l, datapoints, points, series.Always, func(i int) bool { return datapoints[i].unsettled != 0 })
+}
+
+// fromRows replaces each of points for which doubt holds by its datapoint's newest reading in r.
+func fromRows(ctx context.Context, l layout, datapoints []*Datapoint, points []*series.Point, r series.Range, doubt func(i int) bool) error {
+	var doubted []int
+	for i := range datapoints {
+		if doubt(i) {
+			doubted = append(doubted, i)
+		}
 	}
-	var statements []cassandra.Statement
-	deleted := series.Range{From: series.MinTime}
-	if newest != nil {
-		statements, deleted.From = z.replacement(*newest), newest.Time+1
+	return fault.Each(ctx, datapointsSideBySide, doubted, func(ctx context.Context, _, i int) (err error) {
+		points[i], err = l.at(ctx, newest, datapoints[i], r.Intersect(datapoints[i].retained()))
+		return err
+	})
+}
+
+// zeroRows returns each datapoint's zero row as it is, or nil.
+func (l *shared) zeroRows(ctx context.Context, datapoints []*Datapoint) ([]*series.Point, error) {
+	// Unpaged, or ORDER BY is refused; and without PER PARTITION LIMIT it would read every row.
+	cql := "SELECT datapoint, ts, value FROM " + l.readingsTable + " WHERE datapoint IN ? AND bucket = 0 ORDER BY ts DESC PER PARTITION LIMIT 1"
+	points := make([]*series.Point, len(datapoints))
+	err := fault.Each(ctx, zeroRowsSideBySide, slices.Collect(slices.Chunk(datapoints, zeroRowsPerRead)), func(ctx context.Context, chunk int, some []*Datapoint) error {
+		keys := make([]string, len(some))
+		for i, d := range some {
+			keys[i] = d.key
+		}
+		var key string
+		var millis int64
+		var value float64
+		return l.client.Each(ctx, cassandra.Statement{CQL: cql, Args: []any{cassandra.In(keys)}, PageSize: cassandra.Unpaged}, func() error {
+			points[chunk*zeroRowsPerRead+slices.Index(keys, key)] = &series.Point{Time: millis * int64(time.Millisecond), Value: value}
+			return nil
+		}, &key, &millis, &value)
+	})
+	return points, err
+}
+
+// resetZeroRow replaces all that was put in the zero row up to the stamp over, by which those changes have ended, with
+// the newest row. It writes at that old stamp, so it cannot undo a write that is under way.
+func (l *shared) resetZeroRow(ctx context.Context, d *Datapoint, over cassandra.Stamp) error {
+	last, err := l.at(ctx, newest, d, d.retained())
+	if err != nil {
+		return err
 	}
-	if current != nil && current.Time >= deleted.From {
-		deleted.To = current.Time + 1
-		statements = append(statements, z.within("DELETE", zeroKey, deleted))
+	statements := []cassandra.Statement{
+		cassandra.Bind("DELETE FROM "+l.readingsTable+" USING TIMESTAMP ? WHERE datapoint = ? AND bucket = 0", int64(over), d.key),
 	}
-	return false, z.client.Write(ctx, cassandra.NextStamp(), statements...)
+	if last != nil {
+		statements = append(statements, l.rows(d).insertZeroRow(d, *last)...)
+	}
+	return l.client.Write(ctx, over+1, statements...)
 }
 
 func samePoint(a, b *series.Point) bool {

@@ -69,6 +69,8 @@ func TestZeroRow(t *testing.T) {
 		wantLatest(t, b, "deleted", &series.Point{Time: minute(-5), Value: 4})
 		b.remove("deleted", series.MinTime, series.MaxTime-1)
 		wantLatest(t, a, "deleted", nil)
+		a.settleNow("deleted")
+		wantLatest(t, b, "deleted", nil)
 	})
 
 	t.Run("is never absent or older during 10,000 updates", func(t *testing.T) {
@@ -120,25 +122,49 @@ func TestZeroRow(t *testing.T) {
 		for name, written := range map[string]int64{"deleted with it": minute(5), "outside it": minute(1)} {
 			a.write(name, one(minute(0), 0))
 			a.write(name, one(minute(3), 3))
-			layout, d := a.layout.(*shared), a.datapoint(name)
-			stamp := cassandra.NextStamp()
+			d, stamp := a.datapoint(name), cassandra.NextStamp()
+			rows := a.own().rows(d)
 			b.remove(name, minute(2), minute(9))
-			check(layout.client.Write(t.Context(), stamp, layout.rows(d).inserts(d, 202501, one(written, 7))...))
-			check(layout.zeroRow(d).advance(t.Context(), stamp, series.Point{Time: written, Value: 7}, false))
+			check(a.own().client.Write(t.Context(), stamp, append(rows.inserts(d, 202501, one(written, 7)), rows.replaceZeroRow(d, series.Point{Time: written, Value: 7})...)...))
 			wantLatest(t, b, name, newestRow(a, name))
+			b.settleNow(name)
+			wantLatest(t, a, name, newestRow(a, name))
 		}
 	})
 
-	t.Run("agrees with the rows after writes race with deletes", func(t *testing.T) {
+	t.Run("is settled without undoing a write that is under way", func(t *testing.T) {
 		random := rand.New(rand.NewPCG(1, 1))
-		a.write("contested", ramp(ten, 5, time.Minute))
-		for n := range 100 {
-			written, deleted := minute(random.IntN(8)), minute(random.IntN(8))
+		for n := range 40 {
+			a.write("contested", ramp(ten, 8, time.Minute))
+			b.remove("contested", minute(random.IntN(8)), minute(8))
+			d, over, written := b.datapoint("contested"), cassandra.NextStamp(), minute(random.IntN(8))
 			together(
-				func() { a.write("contested", one(written, float64(n))) },
-				func() { b.remove("contested", deleted, minute(8)) },
+				func() { a.write("contested", one(written, float64(-n))) },
+				func() { check(b.own().settle(t.Context(), d, over)) },
 			)
+			if a.datapoint("contested").unsettled != 0 {
+				t.Fatal("it is still unsettled")
+			}
 			wantLatest(t, a, "contested", newestRow(a, "contested"))
 		}
+	})
+
+	t.Run("is settled by any process that comes across an old delete", func(t *testing.T) {
+		a.write("abandoned", ramp(ten, 2, time.Minute))
+		// As if all this had happened two minutes ago, and the deleting process had died.
+		then := time.Now().Add(-2 * time.Minute).UnixMicro()
+		localcassandra.Exec(t, "INSERT INTO "+keyspace+".readings (datapoint, bucket, ts, value) VALUES ('abandoned', 0, '2025-01-20', 9) USING TIMESTAMP ?", then)
+		check(a.own().entries.save(t.Context(), datapointsTable, change{key: "abandoned", set: map[string]string{deletedCell: cellOf(then)}}))
+		wantLatest(t, b, "abandoned", &series.Point{Time: minute(1), Value: 1})
+		eventually(t, "the settling", func() bool { return b.datapoint("abandoned").unsettled == 0 })
+		wantLatest(t, b, "abandoned", &series.Point{Time: minute(1), Value: 1})
+	})
+
+	t.Run("is passed over while it lies more than five minutes ahead", func(t *testing.T) {
+		now := series.Floor(series.Time(time.Now()), time.Second)
+		a.write("ahead", one(after(now, 5, time.Hour), 3))
+		wantLatest(t, b, "ahead", nil)
+		a.write("ahead", series.Batch{Times: []int64{now, after(now, 4, time.Minute)}, Values: []float64{1, 2}})
+		wantLatest(t, b, "ahead", &series.Point{Time: after(now, 4, time.Minute), Value: 2})
 	})
 }

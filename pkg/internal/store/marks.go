@@ -1,0 +1,147 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"zerorow/pkg/internal/cassandra"
+	"zerorow/pkg/internal/fault"
+)
+
+const (
+	// changeTimeout bounds each change to rows or entries.
+	changeTimeout = 40 * time.Second
+	// surelyOver is the age at which a change has ended, whatever became of its
+	// process. What it has beyond changeTimeout is for clocks that differ.
+	surelyOver = 80 * time.Second
+	// A day that ends sooner than this is treated as one that may have packs.
+	dayEndMargin = 5 * time.Minute
+	// A change that begins within this time of the one before leaves the marks open for the next.
+	linger = 250 * time.Millisecond
+	// reopenAfter keeps the marks of a stream of changes young.
+	reopenAfter = 5 * time.Second
+)
+
+// mark is the stamp of a process's last change to something. It is negative, or open, while that may be under way.
+type mark int64
+
+func openMark(stamp cassandra.Stamp) mark   { return mark(-stamp) }
+func closedMark(stamp cassandra.Stamp) mark { return mark(stamp) }
+
+func (m mark) stamp() cassandra.Stamp { return cassandra.Stamp(max(m, -m)) }
+
+// openAt reports whether the change could still be under way at t.
+func (m mark) openAt(t time.Time) bool {
+	return m < 0 && t.Sub(time.UnixMicro(int64(m.stamp()))) < surelyOver
+}
+
+// setMarks returns the parcels that give days, and their months, this process's mark.
+func (l *shared) setMarks(key string, days periods, m mark) (parcels []parcel) {
+	cql := "UPDATE " + l.daysTable + " USING TIMESTAMP ? SET marks[?] = ? WHERE datapoint = ? AND day = ?"
+	for some := range slices.Chunk(days, rowsPerBatch/2) {
+		var statements []cassandra.Statement
+		for _, p := range slices.Concat(some.months(), some) {
+			statements = append(statements, cassandra.Bind(cql, int64(m.stamp()), l.process, int64(m), key, p.key()))
+		}
+		parcels = append(parcels, onePartition(statements...))
+	}
+	return parcels
+}
+
+// closeMarks closes the marks of the datapoints that have been idle for so long, and leaves the others to a chore.
+// A failure is left to a chore too: the rows are right, and an open mark only puts their packing off.
+func (l *shared) closeMarks(ctx context.Context, idle time.Duration, keys ...string) {
+	var closings []closing
+	var parcels []parcel
+	for _, key := range keys {
+		if c, taken := l.activityOf(key).takeOpen(key, idle); taken {
+			closings, parcels = append(closings, c), append(parcels, l.setMarks(key, c.days, closedMark(c.stamp))...)
+		} else {
+			l.chores.closeSoon(key)
+		}
+	}
+	err := send(ctx, l.client, cassandra.NextStamp(), parcels)
+	for _, c := range closings {
+		if err != nil {
+			l.chores.markAgain(c.key, c.days)
+		}
+		l.chores.changed(c.key, c.days)
+	}
+}
+
+// markAgain outdates the packs of a day whose rows may have changed after its mark was closed.
+func (l *shared) markAgain(ctx context.Context, key string, day period) {
+	a := l.activityOf(key)
+	a.mu.Lock()
+	a.keepOpen(day)
+	a.mu.Unlock()
+	l.closeMarks(ctx, 0, key)
+}
+
+// rowChange is the days on which one datapoint's rows are to change.
+type rowChange struct {
+	datapoint *Datapoint
+	days      periods
+}
+
+// changeRows calls apply between the opening and the closing of the changes' marks. With enter, their days also
+// enter the directory first. It reports whether the directory was written to.
+func (l *shared) changeRows(ctx context.Context, changes []rowChange, enter bool, apply func() error) (opened bool, err error) {
+	now := time.Now()
+	activities, openings := make([]*activity, len(changes)), make([]opening, len(changes))
+	var parcels []parcel
+	for i, c := range changes {
+		activities[i] = l.activityOf(c.datapoint.key)
+		openings[i] = activities[i].begin(c.datapoint, c.days, now)
+		parcels = append(parcels, l.open(c.datapoint, openings[i], enter)...)
+	}
+	if err = send(ctx, l.client, cassandra.NextStamp(), parcels); err == nil {
+		for i, c := range changes {
+			if enter {
+				activities[i].opened(c.datapoint, openings[i])
+			}
+			l.chores.markWhenOver(c.datapoint.key, openings[i].unfinished)
+		}
+		// A panic must not leave the changes counted as under way.
+		err = fault.Guard(apply)
+	}
+
+	var toClose []string
+	for i, c := range changes {
+		switch {
+		case !openings[i].marked:
+		case activities[i].end() || err != nil:
+			l.chores.closeSoon(c.datapoint.key)
+		default:
+			toClose = append(toClose, c.datapoint.key)
+		}
+		if err != nil {
+			l.chores.failed(c.datapoint.key, c.days)
+		}
+	}
+	l.closeMarks(ctx, 0, toClose...)
+	return len(parcels) > 0, err
+}
+
+func (l *shared) open(d *Datapoint, o opening, enter bool) []parcel {
+	if len(o.finished)+len(o.unfinished) == 0 {
+		return nil
+	}
+	parcels := l.setMarks(d.key, o.finished, openMark(o.stamp))
+	if !enter {
+		return parcels
+	}
+	for some := range slices.Chunk(slices.Concat(o.finished, o.unfinished), rowsPerBatch) {
+		var statements []cassandra.Statement
+		for _, day := range some {
+			statements = append(statements, l.enter(d, day))
+		}
+		if len(parcels) == 1 && len(parcels[0].statements) < rowsPerBatch/2 {
+			parcels[0].statements = append(parcels[0].statements, statements...)
+		} else {
+			parcels = append(parcels, onePartition(statements...))
+		}
+	}
+	return parcels
+}
