@@ -103,7 +103,7 @@ func measureStore(b *bench) {
 		denser *panel
 	}{
 		{means("12-hour means from rows", "rows", "12h", true, 730), 2, nil},
-		{means("50-minute means from packs", "packed", "50m", false, 10_512), 60, nil},
+		{means("50-minute means from packs", "packed", "50m", false, 10_512), 100, nil},
 		{means("12-hour means from summaries", "packed", "12h", false, 730), 250, new(means("", "dense", "12h", false, 730))},
 		{thinned("A thinned graph from summaries", "packed", false), 250, new(thinned("", "dense", false))},
 	} {

@@ -2,14 +2,17 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"time"
 
+	"github.com/gocql/gocql"
 	"golang.org/x/sync/errgroup"
 
 	"zerorow/internal/checkout"
@@ -20,6 +23,8 @@ func init() {
 	register("zerorow", func(b *bench) {
 		measureLatest(b)
 		measureSingleWrites(b)
+		measureManySensors(b)
+		measureCatalogChange(b)
 	})
 }
 
@@ -80,4 +85,69 @@ func measureSingleWrites(b *bench) {
 	}
 	stored, bare := rate("stored/s"), rate("bare/s")
 	b.atLeast("One reading a request, 64 clients", fmt.Sprintf("%.0f against %.0f a second", stored, bare), stored/bare, 0.2)
+}
+
+func measureManySensors(b *bench) {
+	keyspace := b.keyspace()
+	ours := zeroRow{b.ctx, b.plugin(map[string]any{"storeKeyspace": keyspace, "allowWrites": true})}
+	lines := oneReadingEach()
+	write := func() error {
+		return ours.write(bytes.ReplaceAll(lines, []byte("@"), fmt.Append(nil, time.Now().UnixNano())))
+	}
+	bare := func() error { return b.bareInserts(b.session, keyspace) }
+	b.must(write()) // creates the store and the datapoints
+	b.medians(write, bare)
+	took := b.medians(write, bare)
+	b.faster("5,000 datapoints with a reading each, against bare INSERTs", took[0], took[1], 0.8)
+}
+
+// bareInserts writes a row for each of manySensors, 64 at a time.
+func (b *bench) bareInserts(session *gocql.Session, keyspace string) error {
+	var inserts errgroup.Group
+	inserts.SetLimit(64)
+	now, insert := time.Now(), "INSERT INTO "+keyspace+".readings (datapoint, bucket, ts, value) VALUES (?, 1, ?, 21.5)"
+	for sensor := range manySensors {
+		inserts.Go(func() error { return session.Query(insert, fmt.Sprint("bare", sensor), now).WithContext(b.ctx).Exec() })
+	}
+	return inserts.Wait()
+}
+
+// measureCatalogChange times a panel on one server just after another has created a datapoint, and again at once.
+func measureCatalogChange(b *bench) {
+	const datapoints, changes = 100_000, 10 * rounds
+	settings := map[string]any{"storeKeyspace": b.keyspace(), "allowWrites": true, "packAfter": "off"}
+	writer, reader := b.plugin(settings), b.plugin(settings)
+	b.progress("creating %d datapoints", datapoints)
+	described := make([]map[string]any, datapoints)
+	for i := range described {
+		described[i] = map[string]any{"name": fmt.Sprint("sensor", i), "unit": "celsius", "tags": map[string]int{"room": i % 500}}
+	}
+	body, err := json.Marshal(described)
+	b.must(err)
+	_, err = writer.Send(b.ctx, http.MethodPut, "datapoints", "application/json", body)
+	b.must(err)
+	post := func(name string) {
+		_, err := writer.Send(b.ctx, http.MethodPost, "readings", "application/json", fmt.Appendf(nil, `{"datapoint": %q, "value": 1}`, name))
+		b.must(err)
+	}
+	stat := func(name string) func() error {
+		return func() error {
+			frames, err := reader.Query(b.ctx, storeFrom, storeTo, fmt.Sprintf(`{"queryType": "latest", "datapoints": %q}`, name))
+			if err == nil && frames[0].Rows() != 1 {
+				err = fmt.Errorf("%s has no latest value", name)
+			}
+			return err
+		}
+	}
+	post("sensor7")
+	b.median(stat("sensor7"))
+	var changed, usual []time.Duration
+	for i := range changes {
+		name := fmt.Sprint("new", i)
+		post(name)
+		changed, usual = append(changed, b.once(stat(name))), append(usual, b.once(stat(name)))
+	}
+	slices.Sort(changed)
+	slices.Sort(usual)
+	b.within("A stat panel after one new datapoint, among 100,000", changed[changes/2], usual[changes/2], 3)
 }

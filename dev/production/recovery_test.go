@@ -97,23 +97,23 @@ func TestRequestsStayInOneDatacenter(t *testing.T) {
 	}
 	wantMention(t, saveAndTest(t.Context(), caller("vienna")), `no data centre "vienna", only 0, 1`)
 
+	store := plugin.Admin(writable(near.Address, map[string]any{"replication": map[string]int{"0": 1, "1": 1}, "packAfter": "off"}))
+	must(t, mainJob(t.Context(), store))
+
 	far.Process().Kill()
 	_, err := coordinator(remote)
 	wantMention(t, err, far.Address)
+
+	// The other data centre may have acknowledged rows that this one lacks, so nothing is packed without it.
+	must(t, post(t.Context(), store, "temp", monthly))
+	_, err = store.Send(t.Context(), http.MethodPost, "pack?datapoint=temp", "", nil)
+	wantMention(t, err, "EACH_QUORUM")
+	must(t, readBack(t.Context(), store))
 }
 
-// awaitRing waits until every node knows all others and counts them as up.
 func awaitRing(t *testing.T, cluster *localcassandra.Cluster) {
 	t.Helper()
-	for _, node := range cluster.Nodes {
-		eventually(t, 2*time.Minute, func() error {
-			status, err := node.Nodetool(t.Context(), "status")
-			if err == nil && strings.Count(status, "\nUN ") != len(cluster.Nodes) {
-				return fmt.Errorf("%s sees\n%s", node.Address, status)
-			}
-			return err
-		})
-	}
+	must(t, cluster.AwaitRing(t.Context()))
 }
 
 func TestAnotherApplicationsAggregateIsHarmless(t *testing.T) {

@@ -179,7 +179,8 @@ func (w *workload) verify(t *testing.T) {
 	t.Helper()
 	w.compare(t)
 	for _, datapoint := range datapoints {
-		eventually(t, time.Minute, func() error {
+		// The days that a killed process was writing wait 80 seconds for its marks to age.
+		eventually(t, 3*time.Minute, func() error {
 			frames, err := w.caller(0).Query(t.Context(), year.From, year.To, `{"datapoints": ["`+datapoint+`"], "aggregate": "sum", "window": "1d"}`)
 			if err != nil {
 				return err
