@@ -86,13 +86,7 @@ func (d *Datapoint) Compile() (*formula.Formula, error) {
 			shapes[name] = []float64{1}
 		}
 	}
-	compiled, err := formula.Compile(string(d.Formula), shapes)
-	if err != nil {
-		return nil, err
-	}
-	// Some results are known to be no number only once they are computed.
-	_, err = compiled.Evaluate(shapes)
-	return compiled, err
+	return formula.Compile(string(d.Formula), shapes)
 }
 
 // exists is false for a datapoint that a write has yet to create.
