@@ -7,6 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cockroachdb/datadriven"
+	"github.com/grafana/grafana-plugin-sdk-go/backend"
+
 	"zerorow/internal/localcassandra"
 )
 
@@ -55,4 +58,25 @@ func TestSettledDaysAnswerAnyAggregate(t *testing.T) {
 		}
 	}
 	open(t, object{"cacheSize": "plenty"}).send("GET keyspaces", "").fails(http.StatusBadRequest, "cacheSize", "256MiB")
+}
+
+// keptSource is a mapped table whose answers come from memory.
+type keptSource struct{ tableSource }
+
+func (s keptSource) load(t *testing.T, all []loaded, zones string) {
+	s.tableSource.load(t, all, zones)
+	s.source.engine.Cache.Forget()
+}
+
+func (s keptSource) query(t *testing.T, chosen []loaded, fields object, from, to string, alert bool) backend.DataResponse {
+	mapping := s.mapping(chosen)
+	mapping["settledAfter"], fields["table"] = "1h", mapping
+	s.answer(t, fields, from, to, alert)
+	return s.answer(t, fields, from, to, alert)
+}
+
+func TestConformanceOfKeptDays(t *testing.T) {
+	t.Parallel()
+	s := &conformance{source: keptSource{newTableSource(t, open(t))}, name: "table"}
+	datadriven.Walk(t, "testdata/conformance", func(t *testing.T, path string) { datadriven.RunTest(t, path, s.run) })
 }
