@@ -66,7 +66,7 @@ func (v *cacheView) nearestIn(ctx context.Context, n *nearest, e *entry, u *unpa
 		err := u.unpack(e, s, v.source.texts, func(b series.Batch) error {
 			b = b.Within(n.searched)
 			for i := range b.Len() {
-				n.offer(s.id, s.columns, b.At(i), false)
+				n.offer(s.id, candidate{Point: b.At(i), columns: s.columns}, false)
 			}
 			return nil
 		})
@@ -85,7 +85,7 @@ func (v *cacheView) keepNearest(key cacheKey, n *nearest) {
 	b := newEntryBuilder(v.now)
 	b.searched, b.gaveUp, b.notes = n.searched, n.gaveUp, n.notes
 	for id, reading := range n.found {
-		b.add(id, reading.Labels, series.Batch{Times: []int64{reading.Time}, Values: []float64{reading.Value}}, v.source.Texts())
+		b.add(id, reading.columns, series.Batch{Times: []int64{reading.Time}, Values: []float64{reading.Value}}, v.source.Texts())
 	}
 	v.put(key, b.finish())
 }

@@ -30,10 +30,11 @@ type page struct {
 	period  int // its place among the job's
 }
 
-// A run is the rows of one page that share their labels.
+// A run is the rows of one page that share their labels and their bucket.
 type run struct {
 	id      string // the same for the same labels, within a group
 	columns series.Labels
+	bucket  int64            // its start
 	fields  [][]series.Point // for each series, in the order read
 }
 
@@ -144,6 +145,8 @@ func (d *decoder) belongs(t int64) bool {
 	if len(periods) > 1 {
 		if key := d.row.Value(d.bucketAt); !bytes.Equal(key, periods[d.inPeriod].keys[finest].Raw) {
 			d.inPeriod = max(0, slices.IndexFunc(periods, func(p period) bool { return bytes.Equal(key, p.keys[finest].Raw) }))
+			d.current = nil
+			clear(d.byID)
 		}
 	}
 	p := &periods[d.inPeriod]
@@ -182,7 +185,10 @@ func (d *decoder) findRun() {
 	for i, at := range d.labelAt {
 		r.columns[d.varying[i].Name] = d.row.Types[at].Text(d.row.Value(at))
 	}
-	if len(d.varying) == 0 && d.wantsRow == nil {
+	if len(d.job.periods) > 0 {
+		r.bucket = d.job.periods[d.inPeriod].From
+	}
+	if len(d.varying) == 0 && len(d.runs) == 0 && d.wantsRow == nil {
 		for i := range r.fields {
 			r.fields[i] = make([]series.Point, 0, d.size)
 		}

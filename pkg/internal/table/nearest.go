@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -53,7 +54,7 @@ func (s *Source) nearest(ctx context.Context, r series.Range, from order, mustFi
 			searched, gaveUp = searched.Intersect(n.searched), gaveUp || n.gaveUp
 		}
 		for id, reading := range n.found {
-			if labels, passes := s.labelsOf(reading.Labels, id.field); passes {
+			if labels, passes := s.labelsOf(reading.columns, id.field); passes {
 				found = append(found, series.Latest{Labels: labels, Point: reading.Point})
 			}
 		}
@@ -91,18 +92,25 @@ func (s *search) explain(ctx context.Context, r, searched series.Range, gaveUp, 
 // nearest is the goal of finding, for each series of a group, the reading that is nearest to one end of a range.
 type nearest struct {
 	search   *search
-	merges   bool                       // the group has several shards
-	expected int                        // how many series it has, or 0 if only its rows can tell
-	found    map[seriesID]series.Latest // with the labels of the columns alone
+	merges   bool // the group has several shards
+	expected int  // how many series it has, or 0 if only its rows can tell
+	found    map[seriesID]candidate
 	notes    notes
 
 	searched series.Range
 	gaveUp   bool
 }
 
+// A candidate is a reading, and where it lies.
+type candidate struct {
+	series.Point
+	columns series.Labels
+	bucket  int64
+}
+
 func (s *search) newNearest(g *group, r series.Range) *nearest {
 	_, count := s.labelChoices()
-	return &nearest{search: s, merges: len(g.shards) > 1, expected: count * s.fieldCount(), found: map[seriesID]series.Latest{}, searched: r}
+	return &nearest{search: s, merges: len(g.shards) > 1, expected: count * s.fieldCount(), found: map[seriesID]candidate{}, searched: r}
 }
 
 // findNearest searches the table itself.
@@ -113,7 +121,7 @@ func (s *search) findNearest(ctx context.Context, g *group, r series.Range, with
 		return nil, err
 	}
 	if n.searched, n.gaveUp = w.searched, w.gaveUp; n.gaveUp {
-		maps.DeleteFunc(n.found, func(_ seriesID, reading series.Latest) bool { return !n.searched.Contains(reading.Time) })
+		maps.DeleteFunc(n.found, func(_ seriesID, reading candidate) bool { return !n.searched.Contains(reading.Time) })
 	}
 	return n, nil
 }
@@ -126,7 +134,7 @@ func (n *nearest) take(ctx context.Context, j job, p page) error {
 	for _, r := range p.runs {
 		for field, points := range r.fields {
 			for _, point := range points {
-				n.offer(seriesID{r.id, field}, r.columns, point, n.search.canOrder(j))
+				n.offer(seriesID{r.id, field}, candidate{point, r.columns, r.bucket}, n.search.canOrder(j))
 			}
 		}
 	}
@@ -137,39 +145,38 @@ func (n *nearest) take(ctx context.Context, j job, p page) error {
 }
 
 // offer takes a reading if it is nearer. Among those of one time, it takes the one that Read puts at the near end.
-func (n *nearest) offer(id seriesID, columns series.Labels, p series.Point, nearestComeFirst bool) {
-	if series.IsNull(p.Value) {
+func (n *nearest) offer(id seriesID, c candidate, nearestComeFirst bool) {
+	if series.IsNull(c.Value) {
 		return
 	}
 	if held, known := n.found[id]; known {
-		later := byTime(p, held.Point)
+		later := cmp.Or(byTime(c.Point, held.Point), cmp.Compare(c.bucket, held.bucket))
 		if n.merges {
-			later = byTimeAndValue(p, held.Point)
+			later = byTimeAndValue(c.Point, held.Point)
 		}
 		backward := n.search.from == newestFirst
 		if backward && later < 0 || !backward && later > 0 || later == 0 && (nearestComeFirst || !backward) {
 			return
 		}
 	}
-	n.found[id] = series.Latest{Labels: columns, Point: p}
+	n.found[id] = c
 }
 
+// wanted includes the time of the farthest reading, since another partition may have one of the same time.
 func (n *nearest) wanted(r series.Range) series.Range {
 	if !n.complete() {
 		return r
 	}
 	taken := series.Range{From: series.MaxTime, To: series.MinTime}
-	for _, reading := range n.found {
-		taken = series.Range{From: min(taken.From, reading.Time), To: max(taken.To, reading.Time)}
+	for _, c := range n.found {
+		taken = series.Range{From: min(taken.From, c.Time), To: max(taken.To, c.Time+1)}
 	}
-	farthest := taken.To
-	if n.search.from == newestFirst {
-		farthest = taken.From
-	}
-	if n.merges {
-		return n.search.upTo(r, farthest) // another shard may have a reading of the same time
-	}
-	return n.search.upTo(r, series.Shift(farthest, n.search.ahead(-1)))
+	return n.search.upTo(r, n.search.farEnd(taken))
+}
+
+func (n *nearest) passed(t int64) bool {
+	wanted := n.wanted(series.Always)
+	return !wanted.Contains(t) || !n.merges && t == n.search.farEnd(wanted)
 }
 
 func (n *nearest) pageSizes() (likely, otherwise int) {

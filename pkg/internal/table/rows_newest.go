@@ -109,4 +109,6 @@ func (n *newest) wanted(r series.Range) series.Range {
 	return r
 }
 
+func (n *newest) passed(t int64) bool { return t < n.wanted(series.Always).From }
+
 func (n *newest) pageSizes() (likely, otherwise int) { return 0, n.pageSize }

@@ -27,6 +27,8 @@ type goal interface {
 	take(ctx context.Context, j job, p page) error
 	// wanted returns the part of r that may still hold something better than what was taken.
 	wanted(r series.Range) series.Range
+	// passed reports whether a partition has nothing better after a row of time t.
+	passed(t int64) bool
 	// pageSizes returns how many rows are likely to do, or 0, and how many to ask for at a time otherwise.
 	pageSizes() (likely, otherwise int)
 }
@@ -247,7 +249,7 @@ func (w *walk) readPartition(ctx context.Context, j job, shard []meta.Term) erro
 			mayGoOn := w.rows.spend(&w.usedRows, p.size)
 			switch {
 			case !w.timeOrdered() || !p.hasRows:
-			case !w.goal.wanted(w.within).Contains(p.last):
+			case w.goal.passed(p.last):
 				return nil
 			case !mayGoOn && p.size == pageSize:
 				w.giveUpAt(p.last)

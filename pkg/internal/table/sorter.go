@@ -43,6 +43,8 @@ type queue struct {
 	sink     series.Sink
 	points   []series.Point
 	released int64 // the time of the last reading handed on
+	bucket   int64 // of the last points added
+	ofBucket int   // how many came from there, if it is read newest first
 }
 
 func (s *sorter) add(ctx context.Context, p progress) error {
@@ -53,7 +55,7 @@ func (s *sorter) add(ctx context.Context, p progress) error {
 				q = &queue{sink: s.open(r, field), released: series.MinTime}
 				s.byID[seriesID{r.id, field}], s.queues = q, append(s.queues, q)
 			}
-			q.add(points, s.ordered && !s.ascends(p.job))
+			q.add(points, r.bucket, s.ordered && !s.ascends(p.job))
 			s.waiting += len(points)
 		}
 	}
@@ -76,8 +78,11 @@ func (s *sorter) add(ctx context.Context, p progress) error {
 	})
 }
 
-// add appends points. Those of one time end up in the same order whichever way their partition was read.
-func (q *queue) add(points []series.Point, descending bool) {
+// add appends points. Those of one time end up in the order of their buckets and then of their keys, whichever way they were read.
+func (q *queue) add(points []series.Point, bucket int64, descending bool) {
+	if bucket != q.bucket {
+		q.bucket, q.ofBucket = bucket, 0
+	}
 	if !descending {
 		q.points = append(q.points, points...)
 		return
@@ -87,11 +92,12 @@ func (q *queue) add(points []series.Point, descending bool) {
 		for count < len(points) && points[count].Time == t {
 			count++
 		}
-		for at > 0 && q.points[at-1].Time == t {
+		for at > max(0, len(q.points)-q.ofBucket) && q.points[at-1].Time == t {
 			at--
 		}
 		slices.Reverse(points[:count])
 		q.points, points = slices.Insert(q.points, at, points[:count]...), points[count:]
+		q.ofBucket += count
 	}
 }
 
