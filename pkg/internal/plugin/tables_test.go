@@ -135,7 +135,9 @@ func TestQueriesOfAMappedTable(t *testing.T) {
 			"{field=temp, sensor=a, site=north} 2025-01-01=1", a+"2025-01-01=7", "{field=temp, sensor=it's, site=north} 2025-01-01=9")
 	})
 	c.subtest("the proposed mapping runs as it is", func(t *testing.T, c ownTables) {
-		var proposal struct{ Table object }
+		var proposal struct {
+			Table object `json:"table"`
+		}
 		c.send("GET mapping?table=climate", "").into(&proposal)
 		want(t, c.query("2025-01-01", "2026-01-01", toJSON(t, proposal)),
 			"{field=humidity, sensor=$SYS/load, site=south} 2025-03-01=60", "{field=temp, sensor=$SYS/load, site=south} 2025-03-01=3")
