@@ -45,6 +45,9 @@ func decode(body []byte, contentType, charset string) ([]byte, error) {
 	if err != nil {
 		return nil, fault.Unsupported.Errorf("charset %.40q is unknown; use a name such as utf-8 or windows-1252", charset)
 	}
+	if encoding == unicode.UTF8 && utf8.Valid(body) { // spares a copy of the whole body
+		return bytes.TrimPrefix(body, []byte("\uFEFF")), nil
+	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), body)
 	if err != nil {
 		return nil, fault.Invalid.Errorf("the body is not text in charset %s: %w", charset, err)

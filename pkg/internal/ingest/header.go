@@ -256,8 +256,12 @@ func (h *head) remark(row sheet.Row) string {
 // mayBeFooter reports whether a row is words alone: it has neither a time nor a number.
 func (h *head) mayBeFooter(row sheet.Row) bool {
 	at := max(h.time, 0)
-	switch first, time := row.Cell(0), row.Cell(at); {
-	case time != "" && '0' <= time[0] && time[0] <= '9', first == "", time == abortMark, column.KindOf(time).IsTime():
+	time := row.Cell(at)
+	if time != "" && '0' <= time[0] && time[0] <= '9' {
+		return false
+	}
+	switch first := row.Cell(0); {
+	case first == "", time == abortMark, column.KindOf(time).IsTime():
 		return false
 	case at > 0 && !strings.Contains(first, " ") && strings.ContainsFunc(first, unicode.IsLetter): // a name, in a row that was cut off
 		return false
