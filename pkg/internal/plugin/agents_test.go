@@ -96,7 +96,7 @@ func testWrittenStates(t *testing.T, c client) {
 	c.postAs("text/csv", "prefix=hall.", "time,mode\n2025-01-03,cool\n").ok()
 	c.send("POST write?precision=s", `hall mode="off" 1735948800`).taken()
 	c.send("POST readings", `{"datapoint": "hall.mode", "value": "dry"}`).fails(400, "heat, cool, off")
-	want(t, c.query("2025-01-01", "2025-02-01", `{"datapoints": "hall.mode"}`), "{datapoint=hall.mode} 2025-01-01=2 2025-01-02=0 2025-01-03=1 2025-01-04=2")
+	want(t, c.query("2025-01-01", "2025-02-01", `{"datapoints": "hall.mode"}`), "{datapoint=hall.mode} 2025-01-01=off 2025-01-02=heat 2025-01-03=cool 2025-01-04=off")
 }
 
 // testBusyAgents takes the imports' turn, which the whole process shares, so it runs beside no other test.

@@ -161,7 +161,7 @@ func testLenientLines(t *testing.T, c client) {
 
 	c.send("POST readings", `[{"datapoint": "lines.new", "value": 1}, {"datapoint": "lines.computed", "value": 1}]`).fails(409, "formula")
 	c.wantNoDatapoints("lines.new")
-	c.send("GET readings?datapoint=lines.computed", "").fails(409, "formula")
+	c.wantStored("lines.computed", "2025-01-01T00:00:00Z,1")
 }
 
 func testExport(t *testing.T, c client) {
