@@ -118,7 +118,9 @@ func constantIn(c *sheet.Column) string {
 // Otherwise the files of all sensors would fill one datapoint, called state or value.
 func (l *layout) findSensor() {
 	if l.hours != nil || len(l.values) == 1 && genericHeader.MatchString(l.values[0].Header) {
-		l.series = l.unused(func(c *sheet.Column) bool { return seriesHeader.MatchString(c.Header) && constantIn(c) != "" && !l.numbersRows(c) })
+		l.series = l.unused(func(c *sheet.Column) bool {
+			return seriesHeader.MatchString(c.Header) && constantIn(c) != "" && !l.numbersRows(c)
+		})
 	}
 	for _, c := range l.series {
 		c.Names = true
