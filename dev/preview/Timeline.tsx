@@ -13,7 +13,9 @@ export function Timeline({ frames, range, height }: VisualProps) {
     return time && value ? [{ name: getFieldDisplayName(value, frame, frames), changes: changesOf(time, value) }] : [];
   });
   const states = [...new Set(bands.flatMap(({ changes }) => changes.map(({ state }) => state)))].filter(Boolean).sort();
-  const colorOf = (state: string) => getColorByName(palette[states.indexOf(state) % palette.length] ?? 'transparent');
+  const mapped = new Map(bands.flatMap(({ changes }) => changes.map(({ state, color }) => [state, color] as const)));
+  const colorOf = (state: string) =>
+    mapped.get(state) ?? getColorByName(palette[states.indexOf(state) % palette.length] ?? 'transparent');
   return (
     <div className="bands" style={{ height }}>
       {bands.map(({ name, changes }, i) => (
@@ -47,7 +49,9 @@ export function Timeline({ frames, range, height }: VisualProps) {
 }
 
 function changesOf(time: Field, value: Field) {
+  const colorAt = (row: number) =>
+    value.config.mappings?.length ? value.display?.(value.values[row]).color : undefined;
   return (time.values as number[])
-    .map((at, row) => ({ time: at, state: textAt(value, row) }))
+    .map((at, row) => ({ time: at, state: textAt(value, row), color: colorAt(row) }))
     .filter(({ state }, row, all) => state !== all[row - 1]?.state);
 }

@@ -37,7 +37,8 @@ export function transformed(frames: DataFrame[], { transformations = [] }: Panel
   const known = Object.values(standardTransformers) as DataTransformerInfo[];
   let result = frames;
   for (const { id, options } of transformations) {
-    const operator = known.find((transformer) => transformer.id === id)?.operator(options, { interpolate: String });
+    const transformer = known.find((each) => each.id === id);
+    const operator = transformer?.operator({ ...transformer.defaultOptions, ...options }, { interpolate: String });
     operator?.(of(result)).subscribe((output) => (result = output));
   }
   return result;
