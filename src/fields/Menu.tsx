@@ -72,7 +72,7 @@ export function Menu({ id, anchor, options, loading, error, retry, chosen, activ
   );
 }
 
-const [tallest, gap] = [320, 4];
+const [tallest, gap] = [400, 4];
 
 /** Under the field, or above it where there is more room. */
 function place(menu: HTMLElement, anchor: HTMLElement) {

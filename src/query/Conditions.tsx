@@ -68,7 +68,7 @@ function TestFields({ source, value: condition, onChange }: Editing<Condition> &
           options={searchDatapoints(source)}
           variables
           required
-          width={32}
+          width={28}
           value={condition.datapoint}
           onChange={(datapoint) => onChange({ ...condition, datapoint })}
         />

@@ -36,20 +36,11 @@ const stepProperties = described({
   'step.kmh': 'The speed since the fix before',
 });
 
-const isStay = (format?: string) => format === 'stops' || format === 'visits';
-
 export function FeaturesEditor(props: PartProps) {
-  const { value: query, onChange, source, place, uses } = props;
+  const { value: query, source, place, uses } = props;
   const { format = 'table' } = query;
   const bind = binder(props);
   const layers = { options: searchIn(() => source.list({ of: 'layers' })), variables: true };
-  // A rule can take stops and visits only as numbers.
-  const setFormat = (chosen?: string) =>
-    onChange({
-      ...query,
-      format: chosen,
-      aggregate: query.aggregate ?? (place === 'rule' && isStay(chosen) ? ['max'] : undefined),
-    });
   return (
     <>
       <SourceRows {...props}>
@@ -87,27 +78,25 @@ export function FeaturesEditor(props: PartProps) {
           options={formats.filter(({ value }) => value === format || (formatsIn[place]?.includes(value) ?? true))}
           required
           width={18}
+          {...bind('format')}
           value={format}
-          onChange={setFormat}
         />
         <SelectField
           label="Track"
           hint="The property that names a vehicle. With it, each fix also has step.metres, step.seconds and step.kmh."
-          placeholder="None"
+          placeholder={query.table ? 'None' : "The layer's"}
           options={searchIn(() => ownProperties(source, query))}
           variables
           width={18}
           {...bind('track')}
         />
-        {uses('maxGap') && (
-          <TextField
-            label="Max gap"
-            hint="Fixes further apart than this are not joined."
-            placeholder="15m"
-            width={11}
-            {...bind('maxGap')}
-          />
-        )}
+        <TextField
+          label="Max gap"
+          hint="Fixes further apart than this are not joined."
+          placeholder="15m"
+          width={11}
+          {...bind('maxGap')}
+        />
         {uses('radius') && (
           <>
             <TextField
@@ -139,15 +128,16 @@ export function FeaturesEditor(props: PartProps) {
 }
 
 function NumberRow(props: PartProps) {
-  const { value: query, source, uses } = props;
+  const { value: query, source, place, uses } = props;
   const bind = binder(props);
-  const stays = isStay(query.format);
+  const stays = query.format === 'stops' || query.format === 'visits';
+  const unaggregated = place === 'rule' ? 'max, by track' : 'None: a row each';
   const property = { options: searchIn(() => allProperties(source, query)), variables: true };
   return (
     <Row>
       <MultiField
         label="Aggregate"
-        placeholder={stays ? 'None: a row each' : 'count'}
+        placeholder={stays ? unaggregated : 'count'}
         options={query.format === 'series' ? aggregates : plainAggregates}
         variables
         width={20}
@@ -188,7 +178,7 @@ function NumberRow(props: PartProps) {
 async function allProperties(source: DataSource, query: Query): Promise<Choice[]> {
   const [own, around] = await Promise.all([ownProperties(source, query), propertiesOf(source, query.within)]);
   const within = query.within ? [...around, 'id'].map((name) => `within.${name}`) : [];
-  return [...own, ...within, ...(query.track ? stepProperties : [])];
+  return [...own, ...within, ...stepProperties];
 }
 
 async function ownProperties(source: DataSource, query: Query): Promise<Choice[]> {

@@ -44,11 +44,15 @@ export function QueryEditor(props: Props) {
   const { query, datasource, app = CoreApp.Unknown } = props;
   // Grafana gives the first query of a new panel no defaults, and may leave it the fields of another data source.
   const blank = !query.queryType && !isLegacy(query) && ownFields.every((field) => field === 'format' || !query[field]);
+  const place = app === CoreApp.UnifiedAlerting ? 'rule' : 'panel';
+  // In a rule, the back end takes features without a format for a number.
+  const saved =
+    place === 'rule' && query.queryType === 'features' ? { ...query, format: query.format ?? 'number' } : query;
   return (
     <Editor
       {...props}
-      query={blank ? { ...restarted(query), ...datasource.getDefaultQuery(app) } : query}
-      place={app === CoreApp.UnifiedAlerting ? 'rule' : 'panel'}
+      query={blank ? { ...restarted(query), ...datasource.getDefaultQuery(app) } : saved}
+      place={place}
       actions={<ManageButtons {...props} />}
     />
   );

@@ -85,7 +85,7 @@ function StepFields({ source, labels, ...props }: Editing<Step> & { source: Data
       label="Aggregate"
       options={aggregates}
       variables
-      width={22}
+      width={28}
       value={step.aggregate || undefined}
       onChange={(chosen) => keep('aggregate').onChange(fromArray(chosen))}
     />

@@ -14,8 +14,9 @@ import {
 import { DataSourceWithBackend, getTemplateSrv } from '@grafana/runtime';
 import { defer, lastValueFrom } from 'rxjs';
 
+import { fieldsOf } from './applicable';
 import { interpolate } from './interpolate';
-import { isLegacy, mappingOf, type Query, seriesTypes, typeOf } from './query';
+import { isLegacy, mappingOf, type Query, typeOf } from './query';
 import { Resources } from './resources';
 import type { Settings } from './settings';
 import { Templates } from './Templates';
@@ -107,5 +108,5 @@ export class DataSource extends DataSourceWithBackend<Query, Settings> {
 }
 
 function takesFilters(query: Query): boolean {
-  return !isLegacy(query) && [...seriesTypes, 'rows'].includes(typeOf(query));
+  return !isLegacy(query) && typeOf(query) !== 'list' && fieldsOf(query).includes('adhocFilters');
 }

@@ -96,19 +96,18 @@ function combining({ combine }: Query): Field[] {
 }
 
 function features(query: Query): Field[] {
-  const { format = 'table', table, track } = query;
+  const { format = 'table', table } = query;
   const aggregated = toList(query.aggregate).length > 0;
   const stays = format === 'visits' || format === 'stops';
   const numbers = format === 'number' || format === 'series';
   return [
-    ...(['table', 'ignoreUnknown', 'bbox', 'filter', 'format', 'current', 'track', 'within'] as const),
-    ...when(!table, 'layer'),
-    ...when(track, 'maxGap'),
+    ...(['table', 'ignoreUnknown', 'bbox', 'filter', 'format', 'current', 'track', 'within', 'maxGap'] as const),
+    table ? 'adhocFilters' : 'layer',
     ...when(format === 'stops', 'radius', 'longerThan'),
     ...when(format === 'bins', 'precision'),
     ...when(numbers || stays || format === 'bins', 'aggregate', ...when(aggregated, 'property')),
-    ...when(stays && aggregated, 'by', 'alias', 'window', ...when(query.window, ...windows)),
-    ...when(numbers, 'by', 'alias', ...clock(query), ...combining(query)),
+    ...when(stays && aggregated, 'window', ...when(query.window, ...windows)),
+    ...when(numbers || (stays && aggregated), 'by', 'alias', ...clock(query), ...combining(query)),
     ...when(format === 'series', ...windows),
   ];
 }

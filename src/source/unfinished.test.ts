@@ -15,8 +15,11 @@ const cases: Array<[Partial<Query>, string | undefined]> = [
   [{ zone: 'a', format: 'periods' }, 'Add the condition whose periods to list.'],
   [{ zone: 'a', then: [{ cumulative: true }, { pivot: 'key', expr: '' }] }, 'Give step 2 an expression.'],
   [{ queryType: 'features', table }, 'Choose the time, latitude and longitude columns.'],
-  [{ queryType: 'features', layer: 'l', format: 'stops' }, 'Choose the property that names a track.'],
-  [{ queryType: 'features', layer: 'l', format: 'stops', track: 'van', aggregate: 'max' }, undefined],
+  [
+    { queryType: 'features', table: { ...table, latitude: 'y', longitude: 'x' }, format: 'stops' },
+    'Choose the column that names a track.',
+  ],
+  [{ queryType: 'features', layer: 'l', format: 'stops', aggregate: 'max' }, undefined],
 ];
 
 test('a query waits for what it lacks, and for nothing else', () => {

@@ -113,8 +113,10 @@ function inFeatures(query: Query): string | undefined {
     return source;
   }
   const stays = format === 'visits' || format === 'stops';
-  if (!track && (stays || ['tracks', 'latest'].includes(format) || isOn(current) || property?.startsWith('step.'))) {
-    return 'Choose the property that names a track.';
+  const followed = stays || ['tracks', 'latest'].includes(format) || isOn(current) || property?.startsWith('step.');
+  // A layer may have a track in its settings.
+  if (mapping && followed && !track) {
+    return 'Choose the column that names a track.';
   }
   if (format === 'visits' && !within) {
     return 'Choose the layer of the places that are visited.';
