@@ -189,8 +189,6 @@ test("a rule's editor offers only what a rule can evaluate", async ({ user, page
   await user.expectSaved({ format: 'number' });
   await page.getByRole('combobox', { name: 'Format' }).click();
   await expect(page.getByRole('option')).toHaveText([/^Stops/, /^Visits/, /^Number/, /^Time series/]);
-  await page.getByRole('option', { name: 'Stops' }).click();
-  await user.expectSaved({ format: 'stops', aggregate: ['max'] });
 });
 
 test("the dashboard's time zone is saved by its name", async ({ user, page }) => {

@@ -126,3 +126,19 @@ test('annotations come from silences and from CQL @both', async ({ user, page })
   );
   await expect(page.getByLabel('Annotation', { exact: true })).toHaveCount(3);
 });
+
+test('chained variables with All warn of no name, and a raw one keeps its values apart', async ({ user }) => {
+  await sensors(user, { north: ['n1', 'n2'], south: ['s1'] });
+  const list = ['site', 'id'].map((tag) => ({
+    type: 'query',
+    name: tag,
+    query: { queryType: 'list', of: 'tagValues', tag, zone: user.own },
+    includeAll: true,
+  }));
+  for (const datapoints of [`${user.own}/$site/$id`, `${user.own}/*/\${id:raw}`]) {
+    user.runs.length = 0;
+    await user.openDashboard({ time, templating: { list }, panels: [panel({ datapoints })] });
+    await user.expectSeries({ n1: [1], n2: [2], s1: [3] }, 'id');
+    expect(user.runs.at(-1)?.frames.flatMap(({ schema }) => schema.meta?.notices ?? [])).toEqual([]);
+  }
+});
