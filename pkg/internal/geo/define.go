@@ -25,11 +25,6 @@ func (s *Store) define(ctx context.Context, old *Layer, settings Settings) (*Lay
 			return nil, fmt.Errorf("serverFunctions: %w", err)
 		}
 	}
-	if settings.Track != "" {
-		if err := s.keyspace.Create(ctx, positionsTable); err != nil {
-			return nil, err
-		}
-	}
 	if old == nil {
 		return s.create(ctx, settings)
 	}

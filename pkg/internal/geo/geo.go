@@ -55,7 +55,7 @@ var (
 	}
 
 	// Tables are the tables that all layers share.
-	Tables = []schema.Table{layersTable, directoryTable, idsTable}
+	Tables = []schema.Table{layersTable, directoryTable, idsTable, positionsTable}
 )
 
 // Store is the layers of one keyspace.
