@@ -3,56 +3,32 @@ package engine
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 
-	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/eval"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/frames"
-	"zerorow/pkg/internal/geo/feature"
-	geoshape "zerorow/pkg/internal/geo/shape"
+	"zerorow/pkg/internal/geo/selection"
+	"zerorow/pkg/internal/geo/shape"
+	"zerorow/pkg/internal/query"
 	"zerorow/pkg/internal/series"
 )
 
 // binsPerView is the most cells that the default precision divides bbox into: 180 by 180, or so.
 const binsPerView = 1 << 15
 
-// bin is one geohash cell.
-type bin struct {
-	hash  string
-	count int64
-	bag   *series.Bag // nil if only features are counted
-}
-
 func (f *featureRun) bins(ctx context.Context) (data.Frames, error) {
-	m := f.measure()
-	precision := f.Precision
+	precision := f.q.Features.Precision
 	if precision == 0 {
-		precision = f.chosen.Area.Precision(min(binsPerView, f.MaxRows))
-	} else if precision < 0 || precision > geoshape.MaxPrecision {
-		return nil, fault.Invalid.Errorf("precision %d is outside 1 to %d", precision, geoshape.MaxPrecision)
+		precision = f.selected.Area.Precision(min(binsPerView, f.MaxRows))
+	} else if precision < 0 || precision > shape.MaxPrecision {
+		return nil, fault.Invalid.Errorf("precision %d is outside 1 to %d", precision, shape.MaxPrecision)
 	}
-	bins, full := map[geoshape.Geohash]*bin{}, false
-	err := f.each(ctx, func(one *feature.Feature) error {
-		cell := geoshape.GeohashOf(geoshape.Marker(one.Geometry), precision)
-		b := bins[cell]
-		if b == nil && len(bins) == f.MaxRows { // reading goes on, so that the others are whole
-			full = true
-			return nil
-		} else if b == nil {
-			b = &bin{hash: cell.String()}
-			if bins[cell] = b; m.property != "" {
-				b.bag = &series.Bag{}
-			}
-		}
-		if b.count++; b.bag != nil {
-			m.add(b.bag, one)
-		}
-		return nil
+	f.measure.By = nil
+	bins, full, err := selection.Tallies(ctx, f.selected, f.measure, f.MaxRows, func(item selection.Item) shape.Geohash {
+		return shape.GeohashOf(shape.Marker(item.Geometry), precision)
 	})
 	if err == nil && full {
 		err = eval.TooManyRows(ctx, f.q.Panel, "lower precision, or narrow bbox")
@@ -60,105 +36,48 @@ func (f *featureRun) bins(ctx context.Context) (data.Frames, error) {
 	if err != nil || len(bins) == 0 {
 		return f.noData(err)
 	}
-	f.report(m)
-	return binFrames(bins, m), nil
-}
-
-func binFrames(bins map[geoshape.Geohash]*bin, m *measure) data.Frames {
-	cells := slices.SortedFunc(maps.Keys(bins), func(a, b geoshape.Geohash) int { return strings.Compare(bins[a].hash, bins[b].hash) })
-	column := func(name string, value func(geoshape.Geohash) float64) *data.Field {
-		values := make([]float64, len(cells))
-		for i, cell := range cells {
-			values[i] = value(cell)
-		}
-		return frames.Numbers(name, values)
-	}
-	hashes := make([]string, len(cells))
-	for i, cell := range cells {
-		hashes[i] = bins[cell].hash
-	}
-	fields := []*data.Field{
-		data.NewField("geohash", nil, hashes),
-		column(feature.LatitudeName, func(cell geoshape.Geohash) float64 { return cell.Centre().Y }),
-		column(feature.LongitudeName, func(cell geoshape.Geohash) float64 { return cell.Centre().X }),
-		column("count", func(cell geoshape.Geohash) float64 { return float64(bins[cell].count) }),
-	}
-	for _, a := range m.aggregates {
-		name := a.Name
-		if name == "count" {
-			name = "count of " + m.property
-		}
-		if m.property != "" {
-			fields = append(fields, column(name, func(cell geoshape.Geohash) float64 { return bins[cell].bag.Value(a) }))
-		}
-	}
-	return frames.Table(fields...)
-}
-
-// featureGroup is the features that share their values for the properties in by.
-type featureGroup struct {
-	labels series.Labels
-	bag    series.Bag
-	points []series.Point
-}
-
-// gather sorts the features into groups.
-func (f *featureRun) gather(ctx context.Context, m *measure, add func(*featureGroup, *feature.Feature) error) (map[string]*featureGroup, error) {
-	groups, labels := map[string]*featureGroup{}, series.Labels{}
-	if len(f.By) == 0 { // a count of nothing is 0
-		groups[""] = &featureGroup{labels: series.Labels{}}
-	}
-	err := f.each(ctx, func(one *feature.Feature) error {
-		for _, name := range f.By {
-			labels[name] = feature.Text(one.Value(name))
-		}
-		key := series.Key(labels)
-		if groups[key] == nil {
-			if err := budget.Reserve(ctx, 1024); err != nil {
-				return err
-			}
-			groups[key] = &featureGroup{labels: maps.Clone(labels)}
-		}
-		return add(groups[key], one)
-	})
-	f.report(m)
-	return groups, err
+	return frames.Bins(bins, f.measure), nil
 }
 
 func (f *featureRun) number(ctx context.Context) (data.Frames, error) {
-	m := f.measure()
-	folded, err := f.fold(ctx, m)
-	groups := map[string]*featureGroup{"": {}}
-	if err == nil && folded == nil {
-		groups, err = f.gather(ctx, m, func(g *featureGroup, one *feature.Feature) error { m.add(&g.bag, one); return nil })
-	}
-	if err != nil {
-		return nil, err
-	}
 	var lines []eval.Line
-	for _, g := range groups {
-		for _, a := range m.aggregates {
-			value, ok := folded[a.Name]
-			if !ok {
-				value = g.bag.Value(a)
+	add := func(labels series.Labels, value func(series.Aggregate) float64) {
+		for _, a := range f.measure.Aggregates {
+			l := eval.Line{
+				Labels: labels, Name: cmp.Or(series.Name(labels), f.name), Unit: f.selected.Unit(f.measure.Property),
+				Points: series.Batch{Times: []int64{0}, Values: []float64{value(a)}},
 			}
-			l := eval.Line{Labels: g.labels, Name: cmp.Or(series.Name(g.labels), f.Layer), Points: series.Batch{Times: []int64{0}, Values: []float64{value}}}
-			lines = append(lines, l.Aggregated(a, len(m.aggregates) > 1))
+			lines = append(lines, l.Aggregated(a, len(f.measure.Aggregates) > 1))
 		}
 	}
-	lines, err = eval.FitLines(ctx, f.q.Panel, lines)
+	folded, err := f.fold(ctx)
+	if folded != nil {
+		add(series.Labels{}, func(a series.Aggregate) float64 { return folded[a.Name] })
+	} else if err == nil {
+		var groups []selection.Group
+		groups, err = f.selected.Groups(ctx, f.measure)
+		for _, g := range groups {
+			add(g.Labels, g.Value)
+		}
+	}
+	if err == nil {
+		lines, err = eval.FitLines(ctx, f.q.Panel, lines)
+	}
 	return f.frames(eval.Result{Lines: lines, Numbers: true}, err)
 }
 
 // fold returns the aggregates by name if Cassandra could compute them all, or else nil.
-func (f *featureRun) fold(ctx context.Context, m *measure) (map[string]float64, error) {
+func (f *featureRun) fold(ctx context.Context) (map[string]float64, error) {
 	values := map[string]float64{"count": 0, "sum": series.Null(), "min": series.Null(), "max": series.Null(), "mean": series.Null()}
 	beyond := func(a series.Aggregate) bool { _, ok := values[a.Name]; return !ok }
+	s, m := f.selected, f.measure
+	source, isLayer := s.Source.(*layerSource)
+	plain := isLayer && s.Kind == selection.Features && !s.Current && s.Within == nil && !selection.IsAdded(m.Property)
 	// Cassandra counts only numbers, where a lone count takes any value.
-	if len(f.By) > 0 || f.Current || slices.ContainsFunc(m.aggregates, beyond) || m.onlyCounts && m.property != "" {
+	if !plain || len(m.By) > 0 || slices.ContainsFunc(m.Aggregates, beyond) || m.OnlyCounts() && m.Property != "" {
 		return nil, nil
 	}
-	t, err := f.Engine.Features.Fold(ctx, f.caller(), f.layer, f.chosen, m.property)
+	t, err := source.store.Fold(ctx, source.caller, source.layer, s.Query, m.Property)
 	switch {
 	case t == nil:
 		return nil, err
@@ -168,31 +87,52 @@ func (f *featureRun) fold(ctx context.Context, m *measure) (map[string]float64, 
 	return map[string]float64{"count": t.Count, "sum": t.Sum, "min": t.Min, "max": t.Max, "mean": t.Sum / t.Count}, nil
 }
 
-func (f *featureRun) windows(ctx context.Context) (_ data.Frames, err error) {
-	if f.chosen.Times, err = eval.Span(f.q); err != nil {
-		return nil, err
-	}
-	m := f.measure()
-	groups, err := f.gather(ctx, m, func(g *featureGroup, one *feature.Feature) error {
-		if !one.Timed {
-			f.trace.Warn("Features without a time lie in no window, and are left out. The parameter time names it when they are posted.")
-		} else if p, ok := m.point(one); ok {
-			g.points = append(g.points, p)
-			return budget.Reserve(ctx, 32)
-		}
-		return nil
-	})
+// windows hands the features' values to the evaluator of readings.
+func (f *featureRun) windows(ctx context.Context) (data.Frames, error) {
+	in, err := f.input(ctx)
 	if err != nil {
 		return nil, err
 	}
-	source := &series.Memory{}
-	for _, g := range groups {
-		slices.SortFunc(g.points, func(a, b series.Point) int { return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Value, b.Value)) })
-		source.Add(g.labels, g.points)
+	result, err := eval.Series(ctx, f.q, f.catalog, []*eval.Input{in})
+	result.Numbers = result.Numbers || f.format == query.AsNumber
+	return f.frames(result, err)
+}
+
+func (f *featureRun) input(ctx context.Context) (*eval.Input, error) {
+	s, m := f.selected, f.measure
+	in := &eval.Input{Source: &series.Memory{}, Unit: s.Unit(m.Property)}
+	if len(m.By) == 0 {
+		in.Name = f.name
 	}
-	in := &eval.Input{Source: source}
-	if len(f.By) == 0 {
-		in.Name = f.Layer
+	if s.Holds() || s.Splits(m.Property) {
+		if slices.ContainsFunc(f.q.Series.While, func(c query.Condition) bool { return c.Timetable == nil && c.Datapoint == "" }) {
+			return nil, fault.Invalid.Errorf("while cannot test the value of a step, a stay or a current position: use filter")
+		}
+		in.InWindows = f.inWindows()
+		return in, nil
 	}
-	return f.series(ctx, in)
+	span, err := eval.Span(f.q)
+	if slices.ContainsFunc(m.Aggregates, series.Aggregate.NeedsOrder) { // they join the readings across the range's ends
+		span = s.Around(span)
+	}
+	if err == nil {
+		in.Source, err = s.Readings(ctx, m, series.Grid{Starts: []int64{span.From}, Range: span}, f.q.Now)
+	}
+	return in, err
+}
+
+// inWindows returns the readings that depend on the windows. All aggregates but a sum that splits share one read.
+func (f *featureRun) inWindows() func(context.Context, series.Aggregate, series.Grid, eval.Gates) (series.Source, error) {
+	var readings *series.Memory
+	var readFor series.Grid
+	return func(ctx context.Context, a series.Aggregate, grid series.Grid, gates eval.Gates) (_ series.Source, err error) {
+		if a.Name == "sum" && f.selected.Splits(f.measure.Property) {
+			return f.selected.Shares(ctx, f.measure, grid, gates)
+		}
+		if readings == nil || grid.Range != readFor.Range || !slices.Equal(grid.Starts, readFor.Starts) {
+			readings, err = f.selected.Readings(ctx, f.measure, grid, f.q.Now)
+			readFor = grid
+		}
+		return readings, err
+	}
 }

@@ -3,181 +3,133 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
-	"time"
 
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 
 	"zerorow/pkg/internal/eval"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/frames"
-	"zerorow/pkg/internal/geo"
-	"zerorow/pkg/internal/geo/feature"
+	"zerorow/pkg/internal/geo/selection"
 	"zerorow/pkg/internal/query"
 	"zerorow/pkg/internal/report"
-	"zerorow/pkg/internal/series"
 )
 
 // featureRun is a features query on its way to an answer.
 type featureRun struct {
 	*run
-	*query.Features
-	trace  *report.Collector
-	layer  *geo.Layer
-	chosen geo.Query
-}
-
-var featureFormats = map[string]func(*featureRun, context.Context) (data.Frames, error){
-	"table":  (*featureRun).table,
-	"tracks": (*featureRun).tracks,
-	"latest": (*featureRun).lastPositions,
-	"bins":   (*featureRun).bins,
-	"number": (*featureRun).number,
-	"series": (*featureRun).windows,
-}
-
-// FeatureStore returns the store's layers, or says why it has none.
-func (e *Engine) FeatureStore() (*geo.Store, error) {
-	if e.Features == nil {
-		return nil, fault.Conflict.Errorf("a MOST keyspace has no place for map layers: that takes a data source with layout shared")
-	}
-	return e.Features, nil
-}
-
-func (r *run) listLayers(ctx context.Context) ([]string, error) {
-	store, err := r.FeatureStore()
-	if err != nil {
-		return nil, err
-	}
-	layers, err := store.Layers(ctx)
-	names := make([]string, len(layers))
-	for i, layer := range layers {
-		names[i] = layer.Name
-	}
-	return names, err
+	format   string
+	name     string // of the layer or the table
+	measure  selection.Measure
+	selected *selection.Selection
 }
 
 func (r *run) features(ctx context.Context) (data.Frames, error) {
-	store, err := r.FeatureStore()
-	if err != nil {
-		return nil, err
+	asked := r.q.Features
+	f := &featureRun{run: r, format: asked.Format, measure: asked.Measure, selected: &selection.Selection{Choice: asked.Choice}}
+	if found, err := f.open(ctx); err != nil || !found {
+		return f.noData(err)
 	}
-	f := &featureRun{run: r, Features: r.q.Features, trace: report.From(ctx)}
-	if f.chosen, err = geo.ParseQuery(f.BBox, f.Filter); err != nil {
-		return nil, err
+	if asked.ByTrack {
+		f.measure.By = []string{f.selected.Track}
 	}
-	f.chosen.Times = r.q.Closed()
-	if f.layer, err = store.Layer(ctx, f.Layer); fault.KindOf(err) == fault.NotFound {
-		f.trace.Note(fmt.Sprintf("There is no layer %q.", f.Layer))
-		return f.noData(query.CheckExpanded("layer", f.Layer))
-	} else if err != nil {
-		return nil, err
+	switch {
+	case r.q.Series != nil:
+		return f.windows(ctx)
+	case f.format == query.AsBins:
+		return f.bins(ctx)
+	case f.format == query.AsNumber:
+		return f.number(ctx)
 	}
-	return featureFormats[f.Format](f, ctx)
+	return f.rows(ctx)
+}
+
+// open gives the selection its source, its track and its polygons. It reports false if there is no such layer.
+func (f *featureRun) open(ctx context.Context) (bool, error) {
+	asked, s := f.q.Features, f.selected
+	if f.q.Table != nil {
+		source, err := f.openPositions(ctx)
+		if err != nil {
+			return false, err
+		}
+		f.name, s.Source, s.Track = f.q.Table.Name, source, cmp.Or(s.Track, source.onlyLabel())
+	} else if source, err := f.openLayer(ctx, asked.Layer); err == nil {
+		f.name, s.Source, s.Track = asked.Layer, source, cmp.Or(s.Track, source.layer.Track)
+	} else if fault.KindOf(err) == fault.NotFound {
+		report.From(ctx).Note(fmt.Sprintf("There is no layer %q.", asked.Layer))
+		return false, query.CheckExpanded("layer", asked.Layer)
+	} else {
+		return false, err
+	}
+	if s.Track == "" && (s.Kind != selection.Features || s.Current || f.format == query.AsTracks) {
+		return false, fault.Invalid.Errorf("tracks, latest, stops, visits and current need track: the property that tells one vehicle from another")
+	}
+	if asked.Within == "" {
+		return true, nil
+	}
+	polygons, err := f.openLayer(ctx, asked.Within)
+	if fault.KindOf(err) == fault.NotFound {
+		return false, cmp.Or(query.CheckExpanded("within", asked.Within), fault.Invalid.Errorf("within: %w", err))
+	} else if err == nil {
+		s.Within, err = selection.ReadPolygons(ctx, asked.Within, polygons)
+	}
+	return true, err
 }
 
 func (f *featureRun) noData(err error) (data.Frames, error) {
-	if f.Format == "number" || f.Format == "series" {
-		return f.frames(eval.Result{Numbers: f.Format == "number"}, err)
+	if err != nil || f.format == query.AsNumber || f.format == query.AsSeries {
+		return f.frames(eval.Result{Numbers: f.format == query.AsNumber}, err)
 	}
-	return frames.Table(), err
+	return frames.Table(), nil
 }
 
-func (f *featureRun) caller() geo.Caller {
-	return geo.Caller{Clearance: f.clearance, Now: time.Unix(0, f.q.Now)}
-}
+var errRowsFull = errors.New("there is no room for more rows")
 
-// each visits the features that the query chooses, in no order.
-func (f *featureRun) each(ctx context.Context, visit func(*feature.Feature) error) error {
-	if !f.Current {
-		return f.Engine.Features.Read(ctx, f.caller(), f.layer, f.chosen, visit)
-	}
-	// Only all of a track's positions can tell that it has left the area.
-	last, err := f.lastOfTracks(ctx, geo.During(f.chosen.Times))
-	for _, position := range last {
-		if err == nil && f.chosen.Matches(position) {
-			err = visit(position)
+// rows answers the formats that list features, stops or visits.
+func (f *featureRun) rows(ctx context.Context) (data.Frames, error) {
+	var rows frames.Features
+	add := func(item selection.Item) error {
+		if rows.Len() == f.MaxRows {
+			return cmp.Or(eval.TooManyRows(ctx, f.q.Panel, "narrow the query, or use the format bins"), errRowsFull)
 		}
+		return rows.Add(f.lasting, item)
 	}
-	return err
+	var err error
+	if f.format == query.AsTracks {
+		err = f.selected.Tracks(ctx, f.withinMaxSeries(ctx, add))
+	} else {
+		err = f.selected.Rows(ctx, add)
+	}
+	if err != nil && !errors.Is(err, errRowsFull) {
+		return nil, err
+	}
+	switch {
+	case rows.Len() == 0:
+		return f.noData(nil)
+	case f.format == query.AsVisits, f.format == query.AsStops:
+		return rows.Stays(f.name, f.selected.Track, f.format == query.AsStops), nil
+	case f.format == query.AsLatest:
+		return rows.ByTrack(f.name), nil
+	case f.format == query.AsTable:
+		return rows.ByTime(f.name), nil
+	}
+	tracks := rows.Tracks()
+	if len(tracks) > 1 {
+		report.From(ctx).Note(fmt.Sprintf("Geomap draws only one of these %d tracks in a map layer. "+
+			"Give each a query with a filter and a Route layer of its own, or draw them all as markers with the format table.", len(tracks)))
+	}
+	return tracks, nil
 }
 
-// lastOfTracks returns the newest feature of each track.
-func (f *featureRun) lastOfTracks(ctx context.Context, q geo.Query) ([]*feature.Feature, error) {
-	last := map[string]*feature.Feature{}
-	err := f.Engine.Features.Read(ctx, f.caller(), f.layer, q, func(position *feature.Feature) error {
-		track, ok := f.trackOf(position)
-		switch known := last[track]; {
-		case !ok:
-		case known == nil && len(last) == f.MaxRows:
-			return fault.Invalid.Errorf("there are more than %d tracks (maxRows): shorten the range, or check track", f.MaxRows)
-		case known == nil || cmp.Or(cmp.Compare(position.Time, known.Time), strings.Compare(position.ID, known.ID)) > 0:
-			last[track] = position
+// withinMaxSeries passes on the items of the first maxSeries tracks.
+func (f *featureRun) withinMaxSeries(ctx context.Context, add func(selection.Item) error) func(selection.Item) error {
+	met := map[string]bool{}
+	return func(item selection.Item) error {
+		if !met[item.Track] && len(met) == f.MaxSeries {
+			return eval.TooManySeries(ctx, f.q.Panel)
 		}
-		return nil
-	})
-	return slices.Collect(maps.Values(last)), err
-}
-
-func (f *featureRun) trackOf(position *feature.Feature) (string, bool) {
-	value := position.Value(f.Track)
-	if value == nil {
-		f.trace.Note(fmt.Sprintf("Features without a value for %q belong to no track, and are left out.", f.Track))
-	}
-	return feature.Text(value), value != nil
-}
-
-// measure is what a query computes from features.
-type measure struct {
-	aggregates []series.Aggregate
-	property   string // empty to count features
-	ranked     bool   // whether an aggregate needs every value
-	onlyCounts bool
-
-	features, values, others int // met so far; the last are values but not numbers
-}
-
-func (f *featureRun) measure() *measure {
-	m := &measure{aggregates: f.Aggregates, property: f.Property, onlyCounts: true}
-	for _, a := range f.Aggregates {
-		m.ranked, m.onlyCounts = m.ranked || a.Ranked(), m.onlyCounts && a.Name == "count"
-	}
-	return m
-}
-
-// add puts a feature's number, if it has one, into a bag.
-func (m *measure) add(bag *series.Bag, one *feature.Feature) {
-	if p, ok := m.point(one); ok {
-		bag.Add(p, m.ranked)
-	}
-}
-
-func (m *measure) point(one *feature.Feature) (series.Point, bool) {
-	m.features++
-	var value any = true
-	if m.property != "" {
-		value = one.Value(m.property)
-	}
-	if value == nil {
-		return series.Point{}, false
-	}
-	m.values++
-	number, ok := feature.Number(value)
-	if !ok && !m.onlyCounts {
-		m.others++
-	}
-	return series.Point{Time: one.Time, Value: number}, ok || m.onlyCounts
-}
-
-// report tells the panel what the aggregates left out.
-func (f *featureRun) report(m *measure) {
-	if m.others > 0 {
-		f.trace.Warn(fmt.Sprintf("The value of %q is not a number in %d of %d features, which are left out.", m.property, m.others, m.features))
-	}
-	if m.values == 0 && m.features > 0 {
-		f.trace.Note(fmt.Sprintf("No feature here has a value for %q. Names are case-sensitive.", m.property))
+		met[item.Track] = true
+		return add(item)
 	}
 }

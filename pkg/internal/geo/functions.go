@@ -9,6 +9,7 @@ import (
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/geo/selection"
 	"zerorow/pkg/internal/report"
 )
 
@@ -98,7 +99,7 @@ type Tally struct{ Count, Sum, Min, Max float64 }
 
 // Fold has Cassandra tally a property of the matching features, or count them if property
 // is empty. It returns nil where the answer might not be the one that Read would give.
-func (s *Store) Fold(ctx context.Context, caller Caller, layer *Layer, q Query, property string) (*Tally, error) {
+func (s *Store) Fold(ctx context.Context, caller Caller, layer *Layer, q selection.Query, property string) (*Tally, error) {
 	column := "lon" // which every point has
 	if property != "" {
 		column, _ = columnsOf(property)

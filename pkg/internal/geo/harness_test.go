@@ -12,6 +12,7 @@ import (
 	"zerorow/internal/localcassandra"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/geo/feature"
+	"zerorow/pkg/internal/geo/selection"
 	"zerorow/pkg/internal/geo/shape"
 	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/schema"
@@ -93,13 +94,13 @@ func labelled(f feature.Feature, label string) feature.Feature {
 	return f
 }
 
-func where(t *testing.T, bbox, filter string) Query {
+func where(t *testing.T, bbox, filter string) selection.Query {
 	t.Helper()
-	return must(ParseQuery(bbox, filter))(t)
+	return must(selection.ParseQuery(bbox, filter))(t)
 }
 
 // find returns the sorted ids that a query visits, and what the inspector would show.
-func find(t *testing.T, s *Store, caller Caller, layer string, q Query) ([]string, report.Report) {
+func find(t *testing.T, s *Store, caller Caller, layer string, q selection.Query) ([]string, report.Report) {
 	t.Helper()
 	ctx, trace := report.Start(context.Background())
 	var ids []string
@@ -114,7 +115,7 @@ func find(t *testing.T, s *Store, caller Caller, layer string, q Query) ([]strin
 	return ids, trace.Report()
 }
 
-func expect(t *testing.T, s *Store, caller Caller, layer string, q Query, want ...string) {
+func expect(t *testing.T, s *Store, caller Caller, layer string, q selection.Query, want ...string) {
 	t.Helper()
 	if got, report := find(t, s, caller, layer, q); !slices.Equal(got, want) {
 		t.Errorf("found %q, want %q\n%s", got, want, report.CQL)

@@ -133,7 +133,7 @@ func (s Settings) check() error {
 		return fault.Invalid.Errorf("level %d is outside 0 to %d", s.Level, curve.MaxLevel)
 	case s.Compaction != leveled && s.Compaction != timeWindow:
 		return fault.Invalid.Errorf("unknown compaction %q: use leveled or timeWindow", s.Compaction)
-	case len(s.Track) > maxNameBytes, slices.Contains([]string{feature.TimeName, feature.GeometryName, feature.LatitudeName, feature.LongitudeName}, s.Track):
+	case len(s.Track) > maxNameBytes, feature.IsOwn(s.Track) && s.Track != feature.IDName:
 		return fault.Invalid.Errorf("track: %.40q is not a property that can tell vehicles apart", s.Track)
 	case len(s.Indexes) > maxIndexes:
 		return fault.Invalid.Errorf("a layer can have at most %d indexes", maxIndexes)

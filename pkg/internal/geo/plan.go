@@ -10,6 +10,7 @@ import (
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/geo/cql2"
 	"zerorow/pkg/internal/geo/curve"
+	"zerorow/pkg/internal/geo/selection"
 	"zerorow/pkg/internal/geo/shape"
 	"zerorow/pkg/internal/series"
 )
@@ -53,7 +54,7 @@ type read struct {
 	filters clause // on other columns
 }
 
-func (s *Store) plan(ctx context.Context, caller Caller, layer *Layer, q Query) (*plan, error) {
+func (s *Store) plan(ctx context.Context, caller Caller, layer *Layer, q selection.Query) (*plan, error) {
 	p := &plan{layer: layer, hints: q.Filter.Hints(), bounds: shape.World}
 	p.times = q.Times.Intersect(p.hints.Times).Intersect(layer.retained(caller.Now))
 	areas := append([]shape.Area{q.Area}, p.hints.Areas...)

@@ -3,7 +3,6 @@ package geo
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"hash/maphash"
 	"slices"
 	"strings"
@@ -11,43 +10,16 @@ import (
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
-	"zerorow/pkg/internal/geo/cql2"
 	"zerorow/pkg/internal/geo/feature"
-	"zerorow/pkg/internal/geo/shape"
+	"zerorow/pkg/internal/geo/selection"
 	"zerorow/pkg/internal/report"
-	"zerorow/pkg/internal/series"
 )
-
-// Query chooses features.
-type Query struct {
-	Area   shape.Area
-	Times  series.Range // a feature without a time lies in every range
-	Filter cql2.Filter
-}
-
-// During chooses all the features of some times.
-func During(times series.Range) Query { return Query{Area: shape.Area{shape.World}, Times: times} }
-
-// ParseQuery reads a bbox and a filter, either of which may be empty, into a query for all times.
-func ParseQuery(bbox, filter string) (q Query, err error) {
-	q.Times = series.Always
-	if q.Area, err = shape.ParseArea(bbox); err != nil {
-		return q, fmt.Errorf("bbox: %w", err)
-	}
-	q.Filter, err = cql2.Parse(filter)
-	return q, err
-}
-
-// Matches reports whether q chooses f.
-func (q Query) Matches(f *feature.Feature) bool {
-	return (!f.Timed || q.Times.Contains(f.Time)) && q.Area.Meets(f.Geometry) && q.Filter.Passes(f)
-}
 
 const plainSelectors = "id, visibility, data"
 
 // Read visits, once each and in no order, the features that match and that the caller
 // may see. Calls to visit do not overlap, and it may keep what it is given.
-func (s *Store) Read(ctx context.Context, caller Caller, layer *Layer, q Query, visit func(*feature.Feature) error) error {
+func (s *Store) Read(ctx context.Context, caller Caller, layer *Layer, q selection.Query, visit func(*feature.Feature) error) error {
 	p, err := s.plan(ctx, caller, layer, q)
 	if err != nil {
 		return err
@@ -61,7 +33,7 @@ func (s *Store) Read(ctx context.Context, caller Caller, layer *Layer, q Query, 
 	}
 	if r.decoded && len(r.seen) == 0 {
 		for _, name := range r.unmet {
-			trace.Note(fmt.Sprintf("No feature here has a value for %q. Names are case-sensitive, and a text takes 'single quotes'.", name))
+			trace.Note(selection.NoValue(name))
 		}
 	}
 	return nil
@@ -72,7 +44,7 @@ type reader struct {
 	store  *Store
 	caller Caller
 	plan   *plan
-	query  Query
+	query  selection.Query
 	visit  func(*feature.Feature) error
 
 	mu      sync.Mutex

@@ -11,6 +11,7 @@ import (
 
 	"zerorow/internal/localcassandra"
 	"zerorow/pkg/internal/geo/feature"
+	"zerorow/pkg/internal/geo/selection"
 	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
@@ -87,7 +88,7 @@ func (w world) term() string {
 		pick(w, "kind = 'bus'", "kind = '14'", "kind = 14", "kind = ''", "kind > 'Bus'", "speed = 'fast'", "speed = true", "speed BETWEEN 0 AND 7", "3 < speed"))
 }
 
-func (w world) query() (Query, string) {
+func (w world) query() (selection.Query, string) {
 	west, south, east, north := w.box()
 	bbox := pick(w, "", fmt.Sprintf("%v,%v,%v,%v", west, south, east, north),
 		fmt.Sprintf("%v,%v,%v,%v", math.Remainder(west, 360), south, math.Remainder(east, 360), north))
@@ -99,7 +100,7 @@ func (w world) query() (Query, string) {
 	return q, fmt.Sprintf("bbox %q, filter %q, times %v", bbox, filter, q.Times)
 }
 
-func checkEach(features []feature.Feature, caller Caller, q Query) (ids []string, speeds Tally) {
+func checkEach(features []feature.Feature, caller Caller, q selection.Query) (ids []string, speeds Tally) {
 	speeds = Tally{Min: math.Inf(1), Max: math.Inf(-1)}
 	for i := range features {
 		if f := &features[i]; caller.Clearance.Allows(f.Visibility) && q.Matches(f) {

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 )
 
 const (
@@ -100,9 +101,19 @@ func TestFeatureFormats(t *testing.T) {
 		want(t, c.in(t).query(from, to, onMap("vans", `"format": "number"`)), "{} 3")
 		want(t, c.in(t).query(from, to, onMap("vans", `"format": "series", "window": "range"`)), "{} 2025-03-01T08:00=2")
 	})
+	t.Run("current is taken for each window", func(t *testing.T) {
+		want(t, c.in(t).query("2025-03-01T06:00", "2025-03-01T11:00", onMap("vans", `"format": "series", "window": "1h", "track": "van", "current": true, "bbox": "16,48,17,49"`)),
+			"{} 2025-03-01T06:00=0 2025-03-01T07:00=0 2025-03-01T08:00=1 2025-03-01T09:00=1 2025-03-01T10:00=2")
+	})
+	t.Run("a value is not held into the future", func(t *testing.T) {
+		later := time.Now().AddDate(0, 0, 2).Format(time.DateOnly)
+		frame := c.in(t).query(mapFrom, later, onMap("vans", `"format": "series", "window": "1d", "aggregate": "max", "property": "speed", "fill": "previous"`))[0]
+		wantText(t, cells(frame, 1)[1]+" "+cells(frame, frame.Rows()-1)[1], "50 null")
+	})
 	t.Run("alert rules", func(t *testing.T) {
 		alert := c.in(t).asAlert()
 		want(t, alert.query(mapFrom, mapTo, onMap("vans", `"format": "number", "by": "van", `+inDepot)), "{van=a} 1", "{van=b} 1")
+		want(t, alert.query(mapFrom, mapTo, onMap("vans", "")), "{} 4")
 		want(t, alert.query(mapFrom, mapTo, onMap("vans", `"format": "series"`)), "{} 2025-03-01=4")
 	})
 	t.Run("the inspector shows the plan", func(t *testing.T) {
@@ -133,7 +144,7 @@ func TestFeatureFormats(t *testing.T) {
 			`"filter": "speed > > 1"`:                "expected",
 			`"format": "bins", "precision": 13`:      "outside 1 to 12",
 			`"format": "number", "aggregate": "max"`: "needs property",
-			`"format": "series", "aggregate": "twa", "property": "speed"`: "not for features",
+			`"format": "number", "aggregate": "twa", "property": "speed"`: "needs format series",
 		} {
 			c.in(t).queryFails(mapFrom, mapTo, onMap("vans", fields), 400, phrase)
 		}
@@ -142,7 +153,7 @@ func TestFeatureFormats(t *testing.T) {
 	t.Run("limits", func(t *testing.T) {
 		small := open(t, object{"storeKeyspace": c.keyspace(), "maxRows": 3, "maxSeries": 1})
 		for fields, rows := range map[string]int{
-			``: 3, `"format": "tracks", "track": "van"`: 2, `"format": "bins", "precision": 9`: 3, `"format": "number", "by": "van"`: 1,
+			`"format": "table"`: 3, `"format": "tracks", "track": "van"`: 2, `"format": "bins", "precision": 9`: 3, `"format": "number", "by": "van"`: 1,
 		} {
 			frames := small.query(mapFrom, mapTo, onMap("vans", fields))
 			if wantPhrases(t, notices(frames), "Only a part is shown"); len(frames) != 1 || frames[0].Rows() != rows {

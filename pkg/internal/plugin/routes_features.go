@@ -14,6 +14,7 @@ import (
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/geo"
 	"zerorow/pkg/internal/geo/feature"
+	"zerorow/pkg/internal/geo/selection"
 	"zerorow/pkg/internal/ingest"
 )
 
@@ -142,7 +143,7 @@ func (c featureCall) layer(others ...string) (*geo.Layer, error) {
 
 // read visits the features that the parameters choose, within the time that a query has.
 func (c featureCall) read(layer *geo.Layer, visit func(*feature.Feature) error) error {
-	q, err := geo.ParseQuery(c.params.Get("bbox"), c.params.Get("filter"))
+	q, err := selection.ParseQuery(c.params.Get("bbox"), c.params.Get("filter"))
 	if err != nil {
 		return err
 	}

@@ -39,20 +39,17 @@ type polygon struct {
 	area       shape.Area
 }
 
-// Add takes in a feature, and reports whether it is made of polygons.
-func (p *Polygons) Add(ctx context.Context, f *feature.Feature) (bool, error) {
-	if f.Geometry.Dimension() < 2 {
-		return false, nil
-	}
+// Add takes in a feature with polygons.
+func (p *Polygons) Add(ctx context.Context, f *feature.Feature) error {
 	vertices := f.Geometry.DumpCoordinates().Length()
 	if p.vertices += vertices; len(p.all) == MaxPolygons || p.vertices > MaxVertices {
-		return true, fault.Invalid.Errorf("there are more than %d polygons or %d vertices: use a layer with fewer or simpler ones", MaxPolygons, MaxVertices)
+		return fault.Invalid.Errorf("there are more than %d polygons or %d vertices: use a layer with fewer or simpler ones", MaxPolygons, MaxVertices)
 	}
 	if err := budget.Reserve(ctx, vertices*bytesPerVertex+len(f.ID)+len(f.Properties)); err != nil {
-		return true, err
+		return err
 	}
-	p.all = append(p.all, polygon{f.ID, slices.Clone(f.Properties), shape.New(f.Geometry), shape.AreaOf(f.Geometry)})
-	return true, nil
+	p.all = append(p.all, polygon{f.ID, f.Properties, shape.New(f.Geometry), shape.AreaOf(f.Geometry)})
+	return nil
 }
 
 // Len returns the number of polygons.
@@ -84,5 +81,5 @@ func (p *Polygons) index() {
 	p.tree = rtree.BulkLoad(items)
 }
 
-// At returns the id and the properties of a polygon that Holding found.
-func (p *Polygons) At(i int) (string, feature.Properties) { return p.all[i].id, p.all[i].properties }
+// Properties returns those of a polygon that Holding found.
+func (p *Polygons) Properties(i int) feature.Properties { return p.all[i].properties }

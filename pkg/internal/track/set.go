@@ -23,11 +23,11 @@ var ErrTooMany = fault.Invalid.Errorf("there are more than %d tracks: shorten th
 const (
 	firstChunk, largestChunk = 128, 4 << 10 // bytes
 	bytesPerTrack            = 100          // beside its name and chunks
-	fixedBytes               = 3 * 8        // of a packed fix: its time and position
+	fixedBytes               = 3*8 + 1      // of a packed fix: its time, its position and LeftOut
 )
 
 // Set takes fixes in any order, and gives them back track by track. They wait
-// packed, in 26 bytes each beside their ids and properties. The zero Set is empty.
+// packed, in 27 bytes each beside their ids and properties. The zero Set is empty.
 type Set struct {
 	tracks   map[string]*packed
 	reserved int
@@ -39,7 +39,7 @@ type packed struct {
 	fixes  int
 }
 
-// Add copies a fix into a track.
+// Add copies a fix into a track. Of one that is left out, it keeps only the time and the position.
 func (s *Set) Add(ctx context.Context, track string, fix Fix) error {
 	p := s.tracks[track]
 	if p == nil {
@@ -113,7 +113,10 @@ func pack(chunk []byte, fix Fix) []byte {
 	for _, word := range [...]uint64{uint64(fix.Time), math.Float64bits(fix.At.X), math.Float64bits(fix.At.Y)} {
 		chunk = binary.LittleEndian.AppendUint64(chunk, word)
 	}
-	chunk = append(binary.AppendUvarint(chunk, uint64(len(fix.ID))), fix.ID...)
+	if fix.LeftOut {
+		return append(chunk, 1)
+	}
+	chunk = append(binary.AppendUvarint(append(chunk, 0), uint64(len(fix.ID))), fix.ID...)
 	return append(binary.AppendUvarint(chunk, uint64(len(fix.Properties))), fix.Properties...)
 }
 
@@ -131,8 +134,10 @@ func unpack(chunk []byte, fixes []Fix) []Fix {
 		fix := Fix{Time: int64(word())}
 		fix.At.X = math.Float64frombits(word())
 		fix.At.Y = math.Float64frombits(word())
-		fix.ID = string(sized())
-		fix.Properties = sized()
+		if fix.LeftOut, chunk = chunk[0] == 1, chunk[1:]; !fix.LeftOut {
+			fix.ID = string(sized())
+			fix.Properties = sized()
+		}
 		fixes = append(fixes, fix)
 	}
 	return fixes

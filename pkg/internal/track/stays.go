@@ -20,7 +20,7 @@ func Stops(fixes []Fix, metres float64, atLeast time.Duration) iter.Seq[Stay] {
 	return func(yield func(Stay) bool) {
 		// A stop from first must reach the fix due. Outside is the fix that ended the last try.
 		for first, due, outside := 0, 0, 0; first < len(fixes); first++ {
-			for due = max(due, first+1); due < len(fixes) && atLeast > 0 && near(fixes[first].Time, fixes[due].Time, atLeast-1); {
+			for due = max(due, first+1); due < len(fixes) && atLeast > 0 && Near(fixes[first].Time, fixes[due].Time, atLeast-1); {
 				due++
 			}
 			inside := func(i int) bool { return shape.Metres(fixes[first].At, fixes[i].At) <= metres }

@@ -20,6 +20,8 @@ type Fix struct {
 	At         geom.XY
 	ID         string
 	Properties feature.Properties
+	// LeftOut marks one that a query does not choose. It is kept so that no step jumps over it.
+	LeftOut bool
 }
 
 // Step is the way to a fix from the one before it.
@@ -30,14 +32,14 @@ type Step struct {
 
 // StepTo returns the step that ends at fixes[i]. The first has none, nor one that comes after more than maxGap.
 func StepTo(fixes []Fix, i int, maxGap time.Duration) (Step, bool) {
-	if i == 0 || !near(fixes[i-1].Time, fixes[i].Time, maxGap) {
+	if i == 0 || !Near(fixes[i-1].Time, fixes[i].Time, maxGap) {
 		return Step{}, false
 	}
 	return Step{fixes[i-1].Time, fixes[i].Time, shape.Metres(fixes[i-1].At, fixes[i].At)}, true
 }
 
-// near reports whether the later time is at most so long after the earlier. Their difference may pass 292 years.
-func near(earlier, later int64, length time.Duration) bool {
+// Near reports whether the later time is at most so long after the earlier. Their difference may pass 292 years.
+func Near(earlier, later int64, length time.Duration) bool {
 	return uint64(later-earlier) <= uint64(length)
 }
 

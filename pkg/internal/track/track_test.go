@@ -107,8 +107,8 @@ func TestVisitsEqualAPlainSearch(t *testing.T) {
 		if geometries[i], err = shape.ParseWKT(wkts[i]); err != nil {
 			t.Fatal(err)
 		}
-		if added, err := polygons.Add(t.Context(), &feature.Feature{ID: fmt.Sprintf("%03d", i), Geometry: geometries[i]}); !added || err != nil {
-			t.Fatal(added, err)
+		if err := polygons.Add(t.Context(), &feature.Feature{ID: fmt.Sprintf("%03d", i), Geometry: geometries[i]}); err != nil {
+			t.Fatal(err)
 		}
 	}
 	fixes := wander(random, 1500)
@@ -168,7 +168,6 @@ func TestLimits(t *testing.T) {
 	var polygons Polygons
 	triangle, _ := shape.ParseWKT("POLYGON((0 0, 1 0, 0 1, 0 0))")
 	until("more than 50000 polygons", func(int) error {
-		_, err := polygons.Add(t.Context(), &feature.Feature{Geometry: triangle})
-		return err
+		return polygons.Add(t.Context(), &feature.Feature{Geometry: triangle})
 	})
 }

@@ -53,6 +53,16 @@ func (f *Feature) Value(name string) any {
 	return value
 }
 
+// IsOwn reports whether a name means one of a feature's own members.
+func IsOwn(name string) bool {
+	return name == IDName || name == TimeName || name == GeometryName || name == LatitudeName || name == LongitudeName
+}
+
+// Has reports whether a name means something for f, even if its value is null.
+func (f *Feature) Has(name string) bool {
+	return IsOwn(name) || f.Properties.Has(name) || f.Properties.Has(strings.TrimPrefix(name, Prefix))
+}
+
 // Size returns about how much memory f takes if its geometry is a point.
 func (f *Feature) Size() int { return 256 + len(f.ID) + len(f.Visibility) + len(f.Properties) }
 

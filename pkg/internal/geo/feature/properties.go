@@ -52,6 +52,16 @@ func (p Properties) Get(name string) any {
 	return nil
 }
 
+// Has reports whether there is a property of this name, even a null one.
+func (p Properties) Has(name string) bool {
+	for next, rest, ok := p.cut(); ok; next, rest, ok = rest.cut() {
+		if string(next.name) == name {
+			return true
+		}
+	}
+	return false
+}
+
 // All yields each name and value.
 func (p Properties) All() iter.Seq2[string, any] {
 	return func(yield func(string, any) bool) {
