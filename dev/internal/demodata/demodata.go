@@ -50,7 +50,7 @@ func New(url string, cluster *gocql.Session) *Writer {
 		{subject: building{api}, title: "a year of a building's sensors", history: year, step: 15 * time.Minute, live: Pace, part: 30 * day},
 		{subject: weather{cluster}, title: "a year of the table demo.weather", history: year, step: time.Hour, live: time.Hour, part: 7 * day},
 		{subject: devices{cluster}, title: "a week of devices in ThingsBoard's tables", history: 7 * day, step: 10 * time.Minute, live: time.Minute, part: day},
-		{subject: fleet{api}, title: "six hours of a fleet's positions", history: 6 * time.Hour, step: 30 * time.Second, live: Pace, part: time.Hour},
+		{subject: fleet{api}, title: "three days of a fleet's positions", history: 3 * day, step: time.Minute, live: Pace, part: 12 * time.Hour},
 	}}
 }
 
