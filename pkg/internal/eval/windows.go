@@ -146,7 +146,7 @@ func (e evaluation) eachInputFirst(ctx context.Context, in *Input, plan series.P
 	err := fault.Each(ctx, sideBySide, f.terms, func(ctx context.Context, _ int, t weighted) error {
 		own := e.planOf(t.Input, plan.Grid, plan.Aggregates)
 		own.Fill = series.Fill{}
-		silence, err := e.findSilence(ctx, t.Input, own, true)
+		silence, err := e.findSilence(ctx, t.Input, own, len(f.terms) > 1 || e.totals())
 		if err != nil {
 			return err
 		}
