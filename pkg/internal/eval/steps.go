@@ -20,7 +20,7 @@ func (e evaluation) step(p plan, i int, lines stream) stream {
 	case query.Combine:
 		return combine(step, do, in, lines)
 	case query.Top:
-		return top(do, e.firstShown(in), in, lines)
+		return e.top(i, do, in, lines)
 	case query.Rewindow:
 		return eachAggregate(lines, do.Aggregates, out, func(a series.Aggregate, values []float64) []float64 { return rewindow(a, in, out, values) })
 	case query.Moving:

@@ -24,7 +24,7 @@ func TestLatest(t *testing.T) {
 	want(t, c.asAlert().query(january, january, alert(``)), "{datapoint=alive} 2", "{datapoint=silent, room=cellar} 3", "{datapoint=unwatched} 4")
 	want(t, c.asAlert().query(january, january, alert(`, "maxAge": "3h"`)), "{datapoint=alive} 2")
 	want(t, c.asAlert().query(january, january, alert(`, "show": "overdue"`)),
-		"{datapoint=alive} 0", "{datapoint=new} 1", "{datapoint=silent, room=cellar} 1", "{datapoint=unwatched} 0")
+		"{datapoint=alive} 0", "{datapoint=new} 1", "{datapoint=silent, room=cellar} 1", "{datapoint=unwatched} 1")
 	age := c.query(january, january, alert(`, "show": "age"`))[1].Fields[1]
 	if seconds := age.At(0).(float64); seconds < 4*3600 || seconds > 5*3600 || age.Config.Unit != "s" || age.Labels["room"] != "cellar" {
 		t.Errorf("the age of %v is %v %s", age.Labels, seconds, age.Config.Unit)
@@ -93,6 +93,17 @@ func TestFormulas(t *testing.T) {
 	want(t, c.query(january, "2025-01-06", `{"datapoints": "total", "aggregate": "twa", "window": "1d"}`),
 		"{datapoint=total} 2025-01-01=4 2025-01-02=5 2025-01-03=8 2025-01-04=8 2025-01-05=null")
 
+	t.Run("a total takes hundreds of meters", func(t *testing.T) {
+		c := c.in(t)
+		var lines strings.Builder
+		for i := range 501 {
+			fmt.Fprintf(&lines, "meter,n=%d value=1 %d\n", i, at(january).Unix()+int64(i))
+		}
+		c.send("POST readings?format=influx&precision=s", lines.String()).ok()
+		c.send("PUT datapoints", `{"name": "all", "formula": "sum(m)", "inputs": {"m": {"datapoints": "meter*"}}}`).ok()
+		want(t, c.query(january, april, `{"datapoints": "all"}`), "{datapoint=all} 2025-01-01T00:08:20Z=501")
+	})
+
 	c.send("POST readings", `{"datapoint": "total", "value": 1}`).fails(409, "formula")
 	c.send("PUT datapoints", `{"name": "p1", "formula": "x", "inputs": {"x": "p2"}}`).fails(409, "has readings")
 	c.send("PUT datapoints", `{"name": "nothing", "formula": "x", "inputs": {"x": "orphan"}}`).fails(400, "depends on itself")
@@ -124,10 +135,52 @@ func TestWhileAndSilences(t *testing.T) {
 			"2024-12-31T20:00|2025-01-01T01:00|gappy|gappy was silent for 5h",
 			"2025-01-01|2025-01-03|mute|mute has never reported",
 			"2025-01-01T02:30|2025-01-02T04:05|gappy|gappy was silent for 1d 1h 35m",
+			"2025-01-01T07:00|2025-01-03|temp|temp is still silent",
 			"2025-01-02T05:00|2025-01-03|gappy|gappy is still silent")
-		wantPhrases(t, notices(frames), `"temp" has no watchdog`)
 		c.send("POST pack?datapoint=gappy", "").ok()
 	}
 	want(t, c.query(january, "2025-01-02T05:00", `{"queryType": "silences", "datapoints": "gappy", "longerThan": "6h"}`),
 		"time|timeEnd|datapoint|text", "2025-01-01T02:30|2025-01-02T04:05|gappy|gappy was silent for 1d 1h 35m")
+
+	t.Run("a steady sensor behind a deadband stays alive", func(t *testing.T) {
+		c := c.in(t)
+		c.send("PUT datapoints", `{"name": "steady", "deadband": 1, "watchdog": "30m"}`).ok()
+		c.writeEvery("steady", ago(3*time.Hour), time.Minute, 180, func(int) float64 { return 20 })
+		want(t, c.asAlert().query(january, january, `{"queryType": "latest", "datapoints": "steady", "show": "overdue"}`), "{datapoint=steady} 0")
+		from := ago(10 * time.Minute)
+		wantPhrases(t, render(c.asAlert().query(from, ago(0), `{"datapoints": "steady", "aggregate": "twa"}`)), "=20")
+	})
+
+	t.Run("a name that does not exist is never passed over", func(t *testing.T) {
+		c := c.in(t)
+		const total = `{"datapoints": ["temp", "tmep"], "aggregate": "sum", "window": "range", "combine": "sum"`
+		frames := c.query(january, april, total+`}`)
+		want(t, frames, "{} 2025-01-01=null")
+		wantPhrases(t, notices(frames), `no datapoint "tmep"`)
+		c.asAlert().queryFails(january, april, total+`}`, 400, `no datapoint "tmep"`)
+		want(t, c.query(january, april, total+`, "partial": true}`), "{} 2025-01-01=280")
+		want(t, c.query(january, april, total+`, "ignoreUnknown": true}`), "{} 2025-01-01=280")
+		want(t, c.asAlert().query(january, april, `{"queryType": "latest", "datapoints": "tmep", "show": "overdue"}`), "{datapoint=tmep} 1")
+	})
+}
+
+func TestExportsOfFormulasAndSelectors(t *testing.T) {
+	c := open(t)
+	c.send("PUT datapoints", `[{"name": "a", "zone": "z", "tags": {"room": "lab"}}, {"name": "mode", "zone": "z", "states": ["off", "on"]},
+		{"name": "twice", "formula": "2 * a", "inputs": {"a": "a"}}, {"name": "secret", "zone": "z", "visibility": "ops"}]`).ok()
+	c.write("a", "2025-01-01=1.5")
+	c.write("mode", "2025-01-01=1")
+	for parameters, rows := range map[string]string{
+		"datapoint=twice":               "twice=3",
+		"zone=z":                        "a=1.5 mode=on",
+		"tags.room=lab&datapoint=twice": "twice=3 a=1.5",
+		"datapoints=*e":                 "mode=on twice=3",
+	} {
+		got := strings.NewReplacer("datapoint,time,value\n", "", ",2025-01-01T00:00:00Z,", "=", ",2025-01-01T00:00:00.000Z,", "=", "\n", " ").Replace(c.send("GET readings?"+parameters, "").ok().body)
+		if strings.TrimSpace(got) != rows {
+			t.Errorf("%s: got %q, want %q", parameters, got, rows)
+		}
+	}
+	c.send("GET readings?datapoints=secret", "").fails(404, "no datapoint")
+	c.send("GET readings?zones=z", "").fails(400, "unknown parameter")
 }

@@ -1,0 +1,60 @@
+package eval
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"zerorow/pkg/internal/series"
+)
+
+// pivoted is the lines that differ only in one label.
+type pivoted struct {
+	Line                    // what they have in common
+	members map[string]Line // by that label's value
+}
+
+// pivot groups lines by all labels but one. The datapoint's name counts only if
+// nothing else tells two lines apart, since no two datapoints share it.
+func pivot(lines []Line, label string) ([]*pivoted, error) {
+	use := labelUse{}
+	for _, l := range lines {
+		use.note(l)
+	}
+	if err := use.check("pivot", label); err != nil {
+		return nil, err
+	}
+	id := strings.TrimSuffix(label, series.NameSuffix)
+	groups, clash := groupWithout(lines, label, id, id+series.NameSuffix, series.DatapointLabel)
+	if clash {
+		groups, _ = groupWithout(lines, label)
+	}
+	return groups, nil
+}
+
+func groupWithout(lines []Line, label string, others ...string) (groups []*pivoted, clash bool) {
+	found := map[string]*pivoted{}
+	for _, l := range lines {
+		value, has := l.label(label)
+		if !has {
+			continue
+		}
+		labels := maps.Clone(l.Labels)
+		maps.DeleteFunc(labels, func(name, _ string) bool { return name == label || slices.Contains(others, name) })
+		key := series.Key(labels)
+		if found[key] == nil {
+			g := &pivoted{l, map[string]Line{}}
+			g.Labels, g.Name = labels, series.Name(labels)
+			if g.added = slices.DeleteFunc(slices.Clone(l.added), func(name string) bool { return name == label }); label == shiftLabel {
+				g.shift = 0
+			}
+			found[key], groups = g, append(groups, g)
+		}
+		g := found[key]
+		if _, taken := g.members[value]; taken {
+			return nil, true
+		}
+		g.Line, g.members[value] = g.merged(l), l
+	}
+	return groups, false
+}
