@@ -130,11 +130,14 @@ func (n *nearest) complete() bool { return n.expected > 0 && len(n.found) >= n.e
 
 func (n *nearest) take(ctx context.Context, j job, p page) error {
 	const bytesPerSeries = 1024
-	before := len(n.found)
+	before, descends := len(n.found), n.search.ordered && n.search.descending
+	if n.search.canOrder(j) {
+		descends = n.search.from == newestFirst
+	}
 	for _, r := range p.runs {
 		for field, points := range r.fields {
 			for _, point := range points {
-				n.offer(seriesID{r.id, field}, candidate{point, r.columns, r.bucket}, n.search.canOrder(j))
+				n.offer(seriesID{r.id, field}, candidate{point, r.columns, r.bucket}, descends)
 			}
 		}
 	}
@@ -145,7 +148,7 @@ func (n *nearest) take(ctx context.Context, j job, p page) error {
 }
 
 // offer takes a reading if it is nearer. Among those of one time, it takes the one that Read puts at the near end.
-func (n *nearest) offer(id seriesID, c candidate, nearestComeFirst bool) {
+func (n *nearest) offer(id seriesID, c candidate, descending bool) {
 	if series.IsNull(c.Value) {
 		return
 	}
@@ -155,7 +158,7 @@ func (n *nearest) offer(id seriesID, c candidate, nearestComeFirst bool) {
 			later = byTimeAndValue(c.Point, held.Point)
 		}
 		backward := n.search.from == newestFirst
-		if backward && later < 0 || !backward && later > 0 || later == 0 && (nearestComeFirst || !backward) {
+		if backward && later < 0 || !backward && later > 0 || later == 0 && descending == backward {
 			return
 		}
 	}
@@ -179,9 +182,13 @@ func (n *nearest) passed(t int64) bool {
 	return !wanted.Contains(t) || !n.merges && t == n.search.farEnd(wanted)
 }
 
-func (n *nearest) pageSizes() (likely, otherwise int) {
-	if likely = n.expected / n.search.fieldCount(); likely >= minPageSize {
-		likely = 0
+func (n *nearest) sizes() readSizes {
+	sizes := readSizes{page: n.search.pageSize(4)}
+	switch labelSets := n.expected / n.search.fieldCount(); {
+	case labelSets == 0:
+		sizes.sparse = minPageSize
+	case labelSets < minPageSize:
+		sizes.likely = labelSets
 	}
-	return likely, n.search.pageSize(4)
+	return sizes
 }

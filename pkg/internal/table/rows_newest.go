@@ -111,4 +111,4 @@ func (n *newest) wanted(r series.Range) series.Range {
 
 func (n *newest) passed(t int64) bool { return t < n.wanted(series.Always).From }
 
-func (n *newest) pageSizes() (likely, otherwise int) { return 0, n.pageSize }
+func (n *newest) sizes() readSizes { return readSizes{page: n.pageSize} }

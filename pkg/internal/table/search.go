@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"zerorow/pkg/internal/series"
-	"zerorow/pkg/internal/table/meta"
 )
 
 // Bounds on a search from one end of a range.
@@ -29,8 +28,14 @@ type goal interface {
 	wanted(r series.Range) series.Range
 	// passed reports whether a partition has nothing better after a row of time t.
 	passed(t int64) bool
-	// pageSizes returns how many rows are likely to do, or 0, and how many to ask for at a time otherwise.
-	pageSizes() (likely, otherwise int)
+	sizes() readSizes
+}
+
+// readSizes are how many rows a goal asks for.
+type readSizes struct {
+	likely int // to be enough in one partition; 0 if there is no telling
+	page   int // at a time otherwise
+	sparse int // from a whole list of buckets, in no useful order
 }
 
 // A search reads partitions from one end of a range until its goal is met. The groups of a query share it.
@@ -144,121 +149,4 @@ func (s *search) steps(r series.Range) ([]job, error) {
 	}
 	s.plans[r] = append(first, rest...)
 	return s.plans[r], err
-}
-
-// A walk is one group's part in a search.
-type walk struct {
-	*search
-	goal                     goal
-	within                   series.Range
-	searched                 series.Range // what lies beyond it may not be the nearest
-	gaveUp                   bool         // for lack of allowance
-	usedRows, usedPartitions int
-}
-
-// walk searches one group.
-func (s *search) walk(ctx context.Context, g *group, r series.Range, withTTL bool, goal goal) (*walk, error) {
-	w := &walk{search: s, goal: goal, within: s.reachable(r)}
-	w.searched = w.within
-	steps, err := s.steps(w.within)
-	if err != nil {
-		return nil, err
-	}
-	wanted := goal.wanted(w.within)
-	for _, list := range steps {
-		list.group, list.withTTL = g, withTTL
-		list, needed := list.narrowed(wanted)
-		if !needed {
-			continue
-		}
-		if err := w.readList(ctx, list); err != nil || w.gaveUp {
-			return w, err
-		}
-		wanted = goal.wanted(w.within)
-	}
-	return w, nil
-}
-
-// giveUpAt ends the walk, which has seen all from its near end to t.
-func (w *walk) giveUpAt(t int64) { w.gaveUp, w.searched = true, w.upTo(w.searched, t) }
-
-// giveUpBefore ends the walk short of a bucket.
-func (w *walk) giveUpBefore(p period) {
-	w.giveUpAt(series.Shift(w.nearEnd(p.Range), w.ahead(-1)))
-}
-
-// readList passes over a list of empty buckets with one statement.
-func (w *walk) readList(ctx context.Context, list job) error {
-	singly := list.singly(w.from)
-	if len(list.periods) > 0 && !w.partitions.spend(&w.usedPartitions, len(list.periods)*len(list.shards)) && w.usedPartitions > len(list.shards) {
-		w.giveUpBefore(singly[0].periods[0])
-		return nil
-	}
-	if len(singly) > 1 {
-		if occupied, err := w.occupied(ctx, list); err != nil || !occupied {
-			return err
-		}
-	}
-	for _, j := range singly {
-		if len(j.periods) > 0 && !w.rows.spend(&w.usedRows, 0) && overlaps(j.within, w.goal.wanted(w.within)) {
-			w.giveUpBefore(j.periods[0])
-		}
-		if w.gaveUp {
-			return nil
-		}
-		for _, shard := range j.shards {
-			if err := w.readPartition(ctx, j, shard); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (w *walk) occupied(ctx context.Context, j job) (bool, error) {
-	for _, shard := range j.shards {
-		statement := meta.Limited(w.Select(w.buckets[0].Quoted(), w.restrict(j, shard)), 1)
-		if found, err := w.client.First(ctx, statement, nil); found || err != nil {
-			return found, err
-		}
-	}
-	return false, nil
-}
-
-// readPartition tries the rows that are likely to do before it reads whole pages.
-func (w *walk) readPartition(ctx context.Context, j job, shard []meta.Term) error {
-	likely, pageSize := w.goal.pageSizes()
-	for _, limit := range []int{likely, -1} {
-		j, needed := j.narrowed(w.goal.wanted(w.within))
-		if !needed || limit == 0 || limit > 0 && !w.timeOrdered() {
-			continue
-		}
-		statement := w.statement(j, shard, w.from)
-		if statement.PageSize = pageSize; limit > 0 {
-			statement = meta.Limited(statement, limit)
-		}
-		read := 0
-		for p, err := range w.pages(ctx, j, statement) {
-			if err == nil {
-				err = w.goal.take(ctx, j, p)
-			}
-			if err != nil {
-				return err
-			}
-			read += p.size
-			mayGoOn := w.rows.spend(&w.usedRows, p.size)
-			switch {
-			case !w.timeOrdered() || !p.hasRows:
-			case w.goal.passed(p.last):
-				return nil
-			case !mayGoOn && p.size == pageSize:
-				w.giveUpAt(p.last)
-				return nil
-			}
-		}
-		if read < limit {
-			return nil
-		}
-	}
-	return nil
 }
