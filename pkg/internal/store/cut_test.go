@@ -177,8 +177,8 @@ func TestOperationsCutAfterEachStatement(t *testing.T) {
 				try(fmt.Sprintf("%s cancelled after %d", operation.name, n), operation.do, n, false)
 			}
 		}
-		if t.Logf("a %s takes %d statements", operation.name, n); n < 4 {
-			t.Errorf("a %s was hardly cut", operation.name)
+		if t.Logf("%s: %d statements", operation.name, n); n < 4 {
+			t.Errorf("%s was hardly cut", operation.name)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 
+	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/loose"
 )
@@ -30,6 +31,11 @@ func (s *Store) PatchDatapoints(ctx context.Context, caller Caller, where *Selec
 	chosen, unknown := e.Select(where)
 	if len(unknown) > 0 {
 		return 0, errNoDatapoint(unknown[0])
+	}
+	// Each datapoint gets a patch, a new version and its cells.
+	const copies, bytesBeside = 3, 1500
+	if err := budget.Reserve(ctx, len(chosen)*(copies*len(cellOf(set))+bytesBeside)); err != nil {
+		return 0, err
 	}
 	patches := make([]Patch, len(chosen))
 	for i, d := range chosen {
