@@ -24,7 +24,7 @@ const (
 //
 // Gate may give a series a gate of its own, in place of plan.Gate. It may be nil,
 // or give nil. The columns' memory is reserved until each returns.
-func Source(ctx context.Context, source fullSource, plan series.Plan, gate func(series.Labels) *series.Gate,
+func Source(ctx context.Context, source series.Source, plan series.Plan, gate func(series.Labels) *series.Gate,
 	each func(labels series.Labels, columns [][]float64) error,
 ) error {
 	if len(plan.Grid.Starts) == 0 {
@@ -53,15 +53,9 @@ func Source(ctx context.Context, source fullSource, plan series.Plan, gate func(
 	return nil
 }
 
-type fullSource interface {
-	series.Source
-	First(context.Context, series.Range) ([]series.Latest, error)
-	Known(context.Context) ([]series.Labels, error)
-}
-
 // job is one call of Source.
 type job struct {
-	source fullSource
+	source series.Source
 	plan   series.Plan
 	gate   func(series.Labels) *series.Gate
 
@@ -154,7 +148,7 @@ func (j *job) start(ctx context.Context, m *member, unsummarised []meter.Span) e
 			plan.Gate = own
 		}
 	}
-	m.aggregator = series.NewAggregator(plan, nil)
+	m.aggregator = series.NewAggregator(plan)
 	m.aggregator.Unsummarised = unsummarised
 	m.aggregator.Reserve = func(bytes int) error { return m.reserve(ctx, bytes) }
 	return m.aggregator.Add(m.before.readings)

@@ -98,7 +98,7 @@ func TestAggregatesAgreeWithThePlainReference(t *testing.T) {
 		}
 		plan := planOf(reference.Grid, reference.Fill, reference.MaxHold, reference.Now, names...)
 		plan.Gate, plan.Stepwise = gate, reference.Stepwise
-		aggregator := series.NewAggregator(plan, nil)
+		aggregator := series.NewAggregator(plan)
 		for rest := readings; rest.Len() > 0; {
 			n := 1 + random.IntN(min(rest.Len(), 50))
 			if err := aggregator.Add(rest.Slice(0, n)); err != nil {
@@ -123,7 +123,7 @@ func TestSummariesGiveTheSameBitsAsReadings(t *testing.T) {
 		name := pick(random, seriestest.Aggregates...)
 		plan := planOf(reference.Grid, reference.Fill, reference.MaxHold, reference.Now, name)
 		plan.Gate, plan.Stepwise = gate, reference.Stepwise
-		plain, mixed := series.NewAggregator(plan, nil), series.NewAggregator(plan, nil)
+		plain, mixed := series.NewAggregator(plan), series.NewAggregator(plan)
 		_ = plain.Add(readings)
 		for _, summary := range series.Summarise(nil, readings) {
 			hour := series.Range{From: series.Floor(summary.First.Time, time.Hour)}
@@ -180,7 +180,7 @@ func TestWorkedExamples(t *testing.T) {
 			readings.Append(minute(int(pair[0])), pair[1])
 		}
 		grid := gridOf("1h", series.Range{From: minute(0), To: minute(180)}, time.UTC, calendar.Clip)
-		aggregator := series.NewAggregator(planOf(grid, example.fill, 0, series.MaxTime, example.aggregate), nil)
+		aggregator := series.NewAggregator(planOf(grid, example.fill, 0, series.MaxTime, example.aggregate))
 		_ = aggregator.Add(readings)
 		if got := strings.Trim(fmt.Sprint(aggregator.Finish()[0]), "[]"); got != example.want {
 			t.Errorf("%s: %s is %s, want %s", example.name, example.aggregate, got, example.want)
@@ -213,7 +213,7 @@ func BenchmarkAggregator(b *testing.B) {
 			grid := gridOf(work.window, series.Range{From: origin, To: readings.Times[readings.Len()-1]}, time.UTC, calendar.Clip)
 			plan := planOf(grid, "null", 0, series.MaxTime, work.aggregate)
 			for b.Loop() {
-				aggregator := series.NewAggregator(plan, nil)
+				aggregator := series.NewAggregator(plan)
 				_ = aggregator.Add(readings)
 				aggregator.Finish()
 			}

@@ -29,6 +29,3 @@ func (a Aggregate) Unit(of string) string {
 	}
 	return of
 }
-
-// KeepsUnit reports whether the result is in the unit of the readings.
-func (a Aggregate) KeepsUnit() bool { return a.Unit("any") == "any" }

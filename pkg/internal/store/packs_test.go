@@ -35,7 +35,7 @@ func total(s instance, name string) (float64, report.Report) {
 		Grid:       series.Grid{Starts: []int64{series.MinTime}, Range: series.Always},
 		Aggregates: []series.Aggregate{must(series.ParseAggregate("sum"))},
 		Hold:       series.Hold{Max: series.Forever, Now: series.MaxTime},
-	}, nil)
+	})
 	ctx, trace := report.Start(s.t.Context())
 	d := s.datapoint(name)
 	must(s.own().readByDay(ctx, d, d.retained(), series.Reader{Sink: sum, Summaries: sum}))
