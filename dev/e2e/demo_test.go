@@ -19,6 +19,7 @@ import (
 func TestDemo(t *testing.T) {
 	admin := startDemo(t)
 	t.Run("dashboards", func(t *testing.T) { testDashboards(t, admin.as("Viewer")) })
+	t.Run("energy", func(t *testing.T) { testEnergy(t, admin.as("Viewer")) })
 	t.Run("alert rules", func(t *testing.T) { testAlertRules(t, admin.asAlertRule()) })
 	t.Run("devices", func(t *testing.T) { testDevices(t, admin) })
 	t.Run("examples", func(t *testing.T) { testExamples(t, admin) })

@@ -102,15 +102,19 @@ func load(seed uint64, idle, busy float64) func(time.Time) float64 {
 	}
 }
 
+// installed is when the meters stood at about zero.
+var installed = time.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+// integral is that over hours of a wave of this height.
+func integral(t time.Time, height float64, period, peak time.Duration) float64 {
+	return height * period.Hours() / (2 * math.Pi) * wave(t, period, peak+period/4)
+}
+
 // meter is the integral of 12 kW and of waves that together never outweigh it, so it never runs backwards.
 func meter(t time.Time) float64 {
-	integral := func(kilowatts float64, period, peak time.Duration) float64 {
-		return kilowatts * period.Hours() / (2 * math.Pi) * wave(t, period, peak+period/4)
-	}
 	const wednesdayNoon = 6*day + 12*time.Hour // 1970 began on a Thursday
-	installed := time.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC)
-	return 12*t.Sub(installed).Hours() + integral(4, day, 12*time.Hour) + integral(3, 7*day, wednesdayNoon) +
-		integral(2, solarYear, 15*day) + 12*drift(23, t, day)
+	return 12*t.Sub(installed).Hours() + integral(t, 4, day, 12*time.Hour) + integral(t, 3, 7*day, wednesdayNoon) +
+		integral(t, 2, solarYear, 15*day) + 12*drift(23, t, day)
 }
 
 // reports tells whether s sends a reading at t, having been asked one step earlier.

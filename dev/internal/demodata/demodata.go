@@ -1,5 +1,5 @@
 // Package demodata invents the demo's data, and writes it as users would: a
-// building and a fleet through Grafana's routes, and a table straight into Cassandra.
+// building, an estate and a fleet through Grafana's routes, and tables straight into Cassandra.
 //
 // Every value follows from its time alone, so writing a stretch again changes nothing.
 package demodata
@@ -51,6 +51,8 @@ func New(url string, cluster *gocql.Session) *Writer {
 		{subject: weather{cluster}, title: "a year of the table demo.weather", history: year, step: time.Hour, live: time.Hour, part: 7 * day},
 		{subject: devices{cluster}, title: "a week of devices in ThingsBoard's tables", history: 7 * day, step: 10 * time.Minute, live: time.Minute, part: day},
 		{subject: fleet{api}, title: "three days of a fleet's positions", history: 3 * day, step: time.Minute, live: Pace, part: 12 * time.Hour},
+		{subject: estate{api}, title: "an estate's meters", history: estateHistory, step: time.Hour, live: time.Hour, part: 60 * day},
+		{subject: feeders{cluster}, title: "a week of the table demo.feeders", history: 8 * day, step: 15 * time.Minute, live: 15 * time.Minute, part: 2 * day},
 	}}
 }
 

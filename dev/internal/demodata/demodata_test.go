@@ -68,10 +68,12 @@ func TestTheNextTurnMakesUpForOneThatFailed(t *testing.T) {
 	}
 }
 
-func TestTheMeterNeverRunsBackwards(t *testing.T) {
+func TestSoundMetersNeverRunBackwards(t *testing.T) {
 	for at := range ticks(now, now.Add(2*year), time.Hour) {
-		if meter(at.Add(time.Minute)) <= meter(at) {
-			t.Fatalf("it does at %v", at)
+		for i, register := range []func(time.Time) float64{meter, gasMeter, submeter(60, 1)} {
+			if register(at.Add(time.Minute)) <= register(at) {
+				t.Fatalf("meter %d does at %v", i, at)
+			}
 		}
 	}
 }
