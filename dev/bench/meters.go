@@ -39,22 +39,12 @@ func (b *bench) meterStore() (fresh func() host.Caller, load func(csv []byte, pa
 	}
 }
 
-// totalOf adds up the values of a series' frame.
-func totalOf(frame *data.Frame) (total float64) {
-	for row := range frame.Rows() {
-		if value, err := frame.FloatAt(1, row); err == nil && !math.IsNaN(value) {
-			total += value
-		}
-	}
-	return total
-}
-
 // wantTotal returns work that runs a query of one series, whose values must add up to want.
 func (b *bench) wantTotal(caller host.Caller, to time.Time, model string, want float64) func() error {
 	return func() error {
 		frames, err := caller.Query(b.ctx, storeFrom, to, model)
-		if err == nil && (len(frames) != 1 || math.Abs(totalOf(frames[0])-want) > want*1e-9) {
-			return fmt.Errorf("%s: the first of %d frames adds up to %v, want %v", model, len(frames), totalOf(frames[0]), want)
+		if err == nil && (len(frames) != 1 || math.Abs(totalOf(frames)-want) > want*1e-9) {
+			return fmt.Errorf("%s: %d frames add up to %v, want %v", model, len(frames), totalOf(frames), want)
 		}
 		return err
 	}
@@ -119,7 +109,7 @@ func measureTopTen(b *bench) {
 		b.must(fmt.Errorf("the top ten are %d series", len(frames)))
 	}
 	for place, frame := range frames {
-		if got, want := totalOf(frame), float64(hours*(meters-place)); math.Abs(got-want) > 1e-3 {
+		if got, want := totalOf(data.Frames{frame}), float64(hours*(meters-place)); math.Abs(got-want) > 1e-3 {
 			b.must(fmt.Errorf("number %d of the top ten counted %v, want %v", place+1, got, want))
 		}
 	}
