@@ -92,3 +92,65 @@ test("a variable's values cannot change a filter's meaning", async ({ user, page
   });
   await expect(page.getByRole('img', { name: '2 positions' })).toHaveCount(2);
 });
+
+test('stops, visits and distances are built in the editor', async ({ user }) => {
+  const [vans, depots] = [`${user.own}v`, `${user.own}d`];
+  // A van stands in the depot for ten minutes, then drives north at 0.01° a minute, which is 1,112 m.
+  const fixes = [0, 5, 10, 11, 12].map((minute) => ({
+    type: 'Feature',
+    geometry: { type: 'Point', coordinates: [16, 48 + Math.max(0, minute - 10) / 100] },
+    properties: { van: 'one', time: Date.parse('2025-01-06T08:00:00Z') + minute * 60_000 },
+  }));
+  await user.send('POST', `features?layer=${vans}&time=time`, { type: 'FeatureCollection', features: fixes });
+  const ring = [
+    [15.9, 47.9],
+    [16.1, 47.9],
+    [16.1, 48.015],
+    [15.9, 48.015],
+    [15.9, 47.9],
+  ];
+  await user.send('POST', `features?layer=${depots}`, {
+    type: 'Feature',
+    geometry: { type: 'Polygon', coordinates: [ring] },
+    properties: { name: 'North' },
+  });
+  const column = (name: string) => {
+    const frame = user.runs.at(-1)?.frames[0];
+    return frame?.data.values[frame.schema.fields.findIndex((field) => field.name === name)];
+  };
+  const time = { from: '2025-01-06T00:00:00Z', to: '2025-01-07T00:00:00Z' };
+  await user.edit({ queryType: 'features', layer: vans }, { time, timezone: 'utc' }, 'table');
+  await user.choose('Track', 'van');
+  await user.choose('Format', 'Stops');
+  await expect.poll(() => column('seconds')).toEqual([600]);
+  await user.type('Radius', '1500');
+  await expect.poll(() => column('seconds')).toEqual([660]);
+
+  await user.choose('Format', 'Visits');
+  await user.choose('Within', depots);
+  await expect.poll(() => [column('within.name'), column('seconds')]).toEqual([['North'], [660]]);
+
+  await user.choose('Format', 'Time series');
+  await user.press('Clear Within');
+  await user.choose('Aggregate', 'sum');
+  await user.choose('Of property', 'step.metres');
+  await user.choose('By', 'van');
+  await user.choose('Window', '1d');
+  await user.press('Then');
+  await user.choose('Add step', 'Calculate');
+  await user.type('Expression', 'value / 1000');
+  await user.expectSeries({ one: [expect.closeTo(2.224, 2)] }, 'van');
+});
+
+test('features come from a table', async ({ user, page }) => {
+  await user.edit({ queryType: 'features' }, {}, 'geomap');
+  await user.pick('Table');
+  await user.choose('Keyspace', 'demo');
+  await user.choose('Table', 'weather');
+  await expect(page.getByText('Choose the time, latitude and longitude columns.')).toBeVisible();
+  await user.choose('Latitude', 'wind');
+  await user.choose('Longitude', 'humidity');
+  await user.choose('station', '*');
+  await user.choose('Format', 'Last positions');
+  await expect(page.getByRole('img', { name: '3 positions' })).toBeVisible();
+});

@@ -83,8 +83,8 @@ export function FeaturesEditor(props: PartProps) {
         />
         <SelectField
           label="Track"
-          hint="The property that names a vehicle. With it, each fix also has step.metres, step.seconds and step.kmh."
-          placeholder={query.table ? 'None' : "The layer's"}
+          hint="The property that names a vehicle: by default the layer's track, or a table's only label. With it, each fix also has step.metres, step.seconds and step.kmh."
+          placeholder="Auto"
           options={searchIn(() => ownProperties(source, query))}
           variables
           width={18}

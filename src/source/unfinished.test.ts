@@ -15,10 +15,7 @@ const cases: Array<[Partial<Query>, string | undefined]> = [
   [{ zone: 'a', format: 'periods' }, 'Add the condition whose periods to list.'],
   [{ zone: 'a', then: [{ cumulative: true }, { pivot: 'key', expr: '' }] }, 'Give step 2 an expression.'],
   [{ queryType: 'features', table }, 'Choose the time, latitude and longitude columns.'],
-  [
-    { queryType: 'features', table: { ...table, latitude: 'y', longitude: 'x' }, format: 'stops' },
-    'Choose the column that names a track.',
-  ],
+  [{ queryType: 'features', layer: 'l', format: 'visits' }, 'Choose the layer of the places that are visited.'],
   [{ queryType: 'features', layer: 'l', format: 'stops', aggregate: 'max' }, undefined],
 ];
 

@@ -1,4 +1,4 @@
-import { isOn, type List, toArray, toList } from './loose';
+import { type List, toArray, toList } from './loose';
 import {
   type Condition,
   conditionKind,
@@ -104,7 +104,7 @@ function inList(query: Query): string | undefined {
 }
 
 function inFeatures(query: Query): string | undefined {
-  const { format = 'table', layer, track, within, current, aggregate, property } = query;
+  const { format = 'table', layer, within, aggregate, property } = query;
   const mapping = mappingOf(query);
   const source = mapping
     ? inMapping(mapping, ['latitude', 'longitude'], 'Choose the time, latitude and longitude columns.')
@@ -113,11 +113,6 @@ function inFeatures(query: Query): string | undefined {
     return source;
   }
   const stays = format === 'visits' || format === 'stops';
-  const followed = stays || ['tracks', 'latest'].includes(format) || isOn(current) || property?.startsWith('step.');
-  // A layer may have a track in its settings.
-  if (mapping && followed && !track) {
-    return 'Choose the column that names a track.';
-  }
   if (format === 'visits' && !within) {
     return 'Choose the layer of the places that are visited.';
   }
