@@ -1,23 +1,30 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 
-import plugin from '../../plugin.json' with { type: 'json' };
 import { expect, test } from './user';
 
-for (const { name, path } of plugin.includes) {
-  const { uid, panels } = JSON.parse(readFileSync(`dist/${path}`, 'utf8')) as {
-    uid: string;
-    panels: Array<{ title: string }>;
-  };
+interface Dashboard {
+  uid: string;
+  title: string;
+  panels: Array<{ title: string; targets?: object[] }>;
+}
 
-  test(`each panel of "${name}" draws, and its editor opens  @both`, async ({ user, page }) => {
+const read = (path: string) => JSON.parse(readFileSync(path, 'utf8')) as Dashboard;
+
+test.use({ viewport: { width: 1280, height: 1000 } });
+
+for (const file of readdirSync('provisioning/dashboards').filter((name) => name.endsWith('.json'))) {
+  const { uid, title: name, panels } = read(`provisioning/dashboards/${file}`);
+  const titles = panels.filter(({ targets }) => targets).map(({ title }) => title);
+
+  test(`each panel of "${name}" draws, and its editor opens @both`, async ({ user, page }) => {
     await user.open({ dashboard: uid });
-    for (const { title } of panels) {
+    for (const title of titles) {
       await expect(
         user.panel(title).locator('canvas, svg[role=img], [role=table], output').first(),
         title
       ).toBeVisible();
     }
-    for (const { title } of panels) {
+    for (const title of titles) {
       await user.press(`Edit ${title}`);
       await expect(
         page.getByRole('region', { name: 'Query A' }).getByRole('button', { name: 'CQL that ran' }),
@@ -27,3 +34,40 @@ for (const { name, path } of plugin.includes) {
     }
   });
 }
+
+test('the Building dashboard cuts no text off, and shows the silences of the chosen room alone', async ({
+  user,
+  page,
+}) => {
+  await user.open({ dashboard: 'zerorow-building' });
+  const silences = user.panel('Silent sensors');
+  await expect(silences).toContainText('cellar');
+  const cutOff = () =>
+    page
+      .locator('[role=cell], [role=cell] *, output *')
+      .evaluateAll((all) =>
+        all.filter((one) => one.scrollWidth > one.clientWidth + 1 && one.clientWidth > 0).map((one) => one.textContent)
+      );
+  await expect.poll(cutOff).toEqual([]);
+
+  await page.getByRole('combobox', { name: 'Room' }).click();
+  await page.getByRole('option', { name: 'lobby' }).click();
+  await expect(silences).not.toContainText('cellar');
+  await expect(page.getByLabel('Annotation')).toHaveCount(0);
+});
+
+test('the bundled dashboard browses datapoints that have neither zone nor watchdog', async ({ user, page }) => {
+  const hour = 3_600_000;
+  await user.send('POST', 'readings', [
+    { datapoint: `${user.own}/alive`, time: Date.now() - 50 * hour, value: 41 },
+    { datapoint: `${user.own}/alive`, time: Date.now() - hour, value: 42 },
+    { datapoint: `${user.own}/dead`, time: Date.now() - 72 * hour, value: 7 },
+  ]);
+  const text = readFileSync('dist/dashboards/store.json', 'utf8');
+  await user.openDashboard(JSON.parse(text.replaceAll('"*"', `"${user.own}/*"`)) as object);
+  await expect(user.panel('Readings')).toContainText(`${user.own}/alive`);
+  await expect(user.panel('Latest values').getByRole('row', { name: '/alive' })).toContainText('42');
+  await expect(user.panel('Silent now').getByRole('row')).toHaveText([/overdue/, /\/dead/]);
+  await expect(user.panel('Gaps')).toContainText(`${user.own}/alive`);
+  await expect(page.getByText('No data')).toHaveCount(0);
+});

@@ -116,7 +116,7 @@ const scenes: Record<string, (user: User, theme: string) => Promise<unknown>> = 
   },
 };
 
-const published: Record<string, number> = { dashboard: 920, query: 752, table: 916, import: 780 };
+const published: Record<string, number> = { dashboard: 1000, query: 800, table: 1000, import: 820 };
 
 for (const [name, arrange] of Object.entries(scenes)) {
   for (const theme of ['dark', 'light']) {

@@ -172,7 +172,7 @@ function AdditionalSection(props: SettingsProps) {
       />
       <TextField
         label="Cache size"
-        description="The memory for settled rows of your own tables, or 0 to keep none."
+        description="The memory for settled rows of your own tables, or off."
         placeholder="256MiB"
         width={width}
         {...bind('cacheSize')}

@@ -53,7 +53,10 @@ export function StoreState({ uid, connected, writes }: { uid: string; connected:
         )}
       </Stack>
       {old && (
-        <Note>An earlier release wrote this store. The upgrade keeps all its data, and is safe to interrupt.</Note>
+        <Note>
+          An earlier release wrote this store. The upgrade keeps all its data, and is safe to interrupt. Afterwards,
+          that release cannot open it.
+        </Note>
       )}
       <Problem
         title={`The store was not ${old ? 'upgraded' : 'set up'}`}
