@@ -11,7 +11,10 @@ const logger = ['Plot title: Greenhouse', 'Datum;Zeit;Air (°C);Soil (°C);Note'
   .join('\r\n');
 
 const scenes: Record<string, (user: User, theme: string) => Promise<unknown>> = {
-  dashboard: (user, theme) => user.open({ dashboard: 'zerorow-building', theme }),
+  async dashboard(user, theme) {
+    await user.open({ dashboard: 'zerorow-building', theme });
+    await expect(user.panel('A year, indoors and out').locator('canvas')).toBeVisible();
+  },
   fleet: (user, theme) => user.open({ dashboard: 'zerorow-fleet', theme }),
   async query(user, theme) {
     await user.open({ page: 'query', from: 'now-1y', theme });
@@ -20,6 +23,7 @@ const scenes: Record<string, (user: User, theme: string) => Promise<unknown>> = 
     await user.choose('Window', '1d');
     await user.type('Legend', '{{datapoint}}');
     await user.press('Options');
+    await expect(user.panel().getByText('outdoor/temp', { exact: true })).toBeVisible();
   },
   async latest(user, theme) {
     await user.open({ page: 'query', theme });
@@ -116,14 +120,13 @@ const scenes: Record<string, (user: User, theme: string) => Promise<unknown>> = 
   },
 };
 
-const published: Record<string, number> = { dashboard: 1000, query: 800, table: 1000, import: 820 };
+const published: Record<string, number> = { dashboard: 796, query: 830, table: 1000, import: 820 };
 
 for (const [name, arrange] of Object.entries(scenes)) {
   for (const theme of ['dark', 'light']) {
     test(`${name}, ${theme}`, async ({ user, page }) => {
       await arrange(user, theme);
       await page.locator('section').first().waitFor();
-      await page.waitForLoadState('networkidle');
       await page.mouse.move(0, 0);
       for (const width of [1280, 700]) {
         await page.setViewportSize({ width, height: 1000 });
