@@ -23,6 +23,8 @@ const (
 type Page struct {
 	rows *gocql.Iter
 	next []byte
+	// NextSize, if the consumer sets it, is the most rows in the pages that follow.
+	NextSize int
 }
 
 // Len returns the number of rows.
@@ -85,6 +87,7 @@ func (c *Client) yieldFrom(ctx context.Context, s Statement, page *Page, yield f
 			if len(page.next) == 0 {
 				return true
 			}
+			s.PageSize = cmp.Or(page.NextSize, s.PageSize)
 			page, err = c.fetch(ctx, s, page.next)
 		}
 		if err != nil {

@@ -37,10 +37,11 @@ type Select struct {
 	scope           cassandra.Scope
 	keyspace, table string
 	// divisible is set if reading an IN list in parts gives the same rows.
-	divisible bool
-	limited   bool     // it has a LIMIT on all its rows
-	ranged    []string // the columns that are compared with the time range
-	notes     []string
+	divisible  bool
+	aggregated bool     // or it may be
+	limited    bool     // it has a LIMIT on all its rows
+	ranged     []string // the columns that are compared with the time range
+	notes      []string
 }
 
 // Prepare checks a statement and binds its values. It sends nothing.
@@ -77,9 +78,11 @@ func Prepare(source string, in Input, scope cassandra.Scope) (*Select, error) {
 	if err := e.write(rest); err != nil {
 		return nil, err
 	}
+	aggregated, limited := mayAggregate(selectors, rest), hasLimit(rest)
 	return &Select{
 		statement: cassandra.Bind(e.cql.String(), e.args...), scope: scope, keyspace: keyspace, table: table,
-		divisible: rowByRow(selectors, rest), limited: hasLimit(rest), ranged: e.ranged, notes: e.notes,
+		divisible: !aggregated && !limited && !rest.has("ORDER"), aggregated: aggregated, limited: limited,
+		ranged: e.ranged, notes: e.notes,
 	}, nil
 }
 
@@ -133,7 +136,7 @@ func oneSelect(all tokens) (tokens, error) {
 		return nil, fault.Invalid.Errorf("cql: write a SELECT")
 	case !all[0].is("SELECT"):
 		return nil, fault.Invalid.Errorf("only a SELECT can be run, and this statement starts with %.40s", all[0].source)
-	case slices.ContainsFunc(all, func(t token) bool { return t.is(";") }):
+	case all.has(";"):
 		return nil, fault.Invalid.Errorf("only one SELECT can be run: put what follows the semicolon in a query of its own")
 	case slices.ContainsFunc(all.places(), place.marker):
 		return nil, fault.Invalid.Errorf("a marker such as ? or :name has no value here: write the value, or a variable such as $site")
@@ -176,14 +179,13 @@ func rawHint(name string) string { return fmt.Sprintf("write ${%s:raw} to paste 
 // Functions of one row. Any other may be an aggregate.
 var rowFunctions = []string{"cast", "ttl", "writetime", "totimestamp", "to_timestamp", "todate", "to_date", "tounixtimestamp", "to_unix_timestamp"}
 
-// rowByRow reports whether no row of the result depends on another partition.
-func rowByRow(selectors, rest tokens) bool {
+func mayAggregate(selectors, rest tokens) bool {
 	for i, t := range selectors {
 		if t.is("(") && (!slices.ContainsFunc(rowFunctions, selectors.at(i-1).is) || selectors.at(i-2).is(".")) {
-			return false
+			return true
 		}
 	}
-	return !hasLimit(rest) && !slices.ContainsFunc(rest, func(t token) bool { return t.is("ORDER") || t.is("GROUP") })
+	return rest.has("GROUP")
 }
 
 func hasLimit(rest tokens) bool {

@@ -2,6 +2,7 @@ package cql
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -56,6 +57,11 @@ func (ts tokens) at(i int) token {
 		return token{}
 	}
 	return ts[i]
+}
+
+// has reports whether any token is this keyword or symbol.
+func (ts tokens) has(spelling string) bool {
+	return slices.ContainsFunc(ts, func(t token) bool { return t.is(spelling) })
 }
 
 const referenceSyntax = `\$([A-Za-z_]\w*)|\$\{(\w[\w.]*)(?::([^{}]*))?\}|\[\[([A-Za-z_]\w*)(?::(\w+))?\]\]`

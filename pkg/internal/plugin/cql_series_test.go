@@ -64,10 +64,10 @@ func testCQLAggregates(t *testing.T, p plant) {
 	// The macros widen with the windows, or the first would lack its reading at 23:10.
 	want(t, p.cql(humidity, climateSeries, hourly, object{"edges": "whole"}), "{} 2025-01-31T23:00=70 2025-02-01=50 2025-02-01T01:00=60")
 
-	// Rows from before the range give the value that is held at its start.
-	const early = "SELECT ts, humidity FROM climate WHERE site = 'a,b' AND month IN ('2025-01', '2025-02') AND ts >= $__timeFrom - 3600000"
-	want(t, p.query("2025-01-31T23:20", plantTo, p.model(early, climateSeries, object{"aggregate": "delta", "window": "range"})),
-		"{field=humidity} 2025-01-31T23:20=25")
+	// The reading before the range lies in the month before.
+	delta := object{"aggregate": "delta", "window": "range", "lookBack": "1h", "variables": object{"site": "a,b"}}
+	want(t, p.query("2025-02-01", plantTo, p.model("SELECT ts, humidity"+strings.Replace(climateRows, "yyyy-MM", "yyyy-MM, UTC", 1), climateSeries, delta)),
+		"{field=humidity} 2025-02-01=15")
 	p.refuses(humidity, object{"aggregate": "mean"}, "aggregate needs format series")
 }
 

@@ -109,6 +109,7 @@ func TestCQL(t *testing.T) {
 	p.run("the server's warnings and refusals", testCQLServerMessages)
 	p.run("limits", testCQLLimits)
 	p.run("a result that outgrows the memory is refused", testCQLMemory)
+	p.run("wide rows come in short pages", testCQLWideRows)
 	p.run("an altered table gives right values", testCQLAlteredTable)
 }
 
@@ -225,7 +226,7 @@ func testCQLServerMessages(t *testing.T, p plant) {
 	p.refuses("SELECT tmep FROM climate", nil, "tmep")
 	p.refuses("SELECT temp FROM climat WHERE site IN ('a')", nil, "climat")
 	p.refuses("SELECT temp FROM climate WHERE $__timeFilter(ts)", nil, "ALLOW FILTERING")
-	p.refuses("SELECT temp FROM climate", object{"format": "graph"}, `"graph"`, "table, series or list")
+	p.refuses("SELECT temp FROM climate", object{"format": "graph"}, `"graph"`, "table, series")
 }
 
 func testCQLLimits(t *testing.T, p plant) {
@@ -275,6 +276,21 @@ func testCQLMemory(t *testing.T, p plant) {
 				t.Errorf("%s in %d bytes: got %v", name, size, err)
 			}
 		}
+	}
+}
+
+// Rows read counts whole pages, so one row past maxRows shows how long its page was.
+func testCQLWideRows(t *testing.T, p plant) {
+	p.exec("CREATE TABLE KS.wide (k int, n int, note text, PRIMARY KEY (k, n))")
+	var batch strings.Builder
+	for n := range 400 {
+		fmt.Fprintf(&batch, "INSERT INTO KS.wide (k, n, note) VALUES (0, %d, '%s') ", n, strings.Repeat("x", 500))
+	}
+	p.exec("BEGIN UNLOGGED BATCH " + batch.String() + "APPLY BATCH")
+	p = p.with(object{"maxRows": 100})
+	narrow, wide := p.cql("SELECT n FROM wide WHERE k = 0"), p.cql("SELECT n"+strings.Repeat(", note", 100)+" FROM wide WHERE k = 0")
+	if stat(narrow, "Rows read") != 400 || stat(wide, "Rows read") > 150 {
+		t.Errorf("read %d narrow rows and %d of 50 kB", stat(narrow, "Rows read"), stat(wide, "Rows read"))
 	}
 }
 
