@@ -7,14 +7,13 @@ import (
 	"time"
 
 	"github.com/gocql/gocql"
-	"golang.org/x/sync/errgroup"
 
 	"zerorow/internal/localcassandra"
 )
 
 func init() { register("cluster", measureCluster) }
 
-// unbatchedRatio is what release 1.0.0 reached, which sent each datapoint's statements alone.
+// unbatchedRatio is what release 1.0.0 reached on one node. It sent each datapoint's statements alone.
 const unbatchedRatio = 0.2
 
 // measureCluster shows that batches of several partitions pay even where a coordinator must pass them on to other nodes.
@@ -35,18 +34,7 @@ func measureCluster(b *bench) {
 	write := func() error {
 		return ours.write(bytes.ReplaceAll(lines, []byte("@"), fmt.Append(nil, time.Now().UnixNano())))
 	}
-	bare := func() error {
-		var inserts errgroup.Group
-		inserts.SetLimit(64)
-		now := time.Now()
-		for sensor := range manySensors {
-			inserts.Go(func() error {
-				return session.Query("INSERT INTO zerorow.readings (datapoint, bucket, ts, value) VALUES (?, 1, ?, 21.5)", fmt.Sprint("bare", sensor), now).
-					WithContext(b.ctx).Exec()
-			})
-		}
-		return inserts.Wait()
-	}
+	bare := func() error { return b.bareInserts(session, "zerorow") }
 	b.must(write()) // creates the store and the datapoints
 	b.progress("warming three nodes")
 	b.medians(write, bare)

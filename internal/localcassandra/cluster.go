@@ -98,6 +98,9 @@ func (c *Cluster) start(ctx context.Context, release installation, options Optio
 		}
 		settings := nodeSettings(host, options.Hosts[0], cqlPort, gossipPort)
 		settings["initial_token"] = strconv.FormatInt(int64(uint64(i)*(math.MaxUint64/uint64(len(options.Hosts)))), 10)
+		if !options.FullJIT {
+			settings["key_cache_size"] = "0MiB" // every DROP TABLE scans it while holding the schema's lock
+		}
 		maps.Copy(settings, options.Settings)
 		if options.Version == Version40 {
 			spellAsVersion40(settings)
@@ -148,9 +151,10 @@ func nodeSettings(host, seed string, cqlPort, gossipPort int) map[string]any {
 	}
 }
 
-// namesIn40 are what Cassandra 4.0 calls the settings that 4.1 renamed. Its durations are milliseconds.
+// namesIn40 are what Cassandra 4.0 calls the settings that 4.1 renamed. Its durations and sizes are bare numbers.
 var namesIn40 = map[string]string{
 	"user_defined_functions_enabled":      "enable_user_defined_functions",
+	"key_cache_size":                      "key_cache_size_in_mb",
 	"sasi_indexes_enabled":                "enable_sasi_indexes",
 	"user_defined_functions_warn_timeout": "user_defined_function_warn_timeout",
 	"user_defined_functions_fail_timeout": "user_defined_function_fail_timeout",
@@ -161,6 +165,9 @@ func spellAsVersion40(settings map[string]any) {
 		oldName := namesIn40[name]
 		if duration, err := time.ParseDuration(fmt.Sprint(value)); err == nil && duration > 0 {
 			oldName, value = cmp.Or(oldName, name+"_in_ms"), duration.Milliseconds()
+		}
+		if size, ok := strings.CutSuffix(fmt.Sprint(value), "MiB"); ok {
+			value, _ = strconv.Atoi(size)
 		}
 		if oldName != "" {
 			delete(settings, name)
