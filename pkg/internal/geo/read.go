@@ -3,11 +3,11 @@ package geo
 import (
 	"cmp"
 	"context"
-	"hash/maphash"
 	"slices"
 	"strings"
 	"sync"
 
+	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/geo/feature"
@@ -25,13 +25,13 @@ func (s *Store) Read(ctx context.Context, caller Caller, layer *Layer, q selecti
 		return err
 	}
 	q.Times = p.times
-	r := &reader{store: s, caller: caller, plan: p, query: q, visit: visit, seed: maphash.MakeSeed(), seen: map[uint64]struct{}{}, unmet: slices.Clone(q.Filter.Names())}
+	r := &reader{store: s, caller: caller, plan: p, query: q, visit: visit, unmet: slices.Clone(q.Filter.Names())}
 	trace := report.From(ctx)
 	trace.Plan(p.String())
 	if err := r.readAll(ctx, trace); err != nil {
 		return err
 	}
-	if r.decoded && len(r.seen) == 0 {
+	if r.decoded && r.seen.Len() == 0 {
 		for _, name := range r.unmet {
 			trace.Note(selection.NoValue(name))
 		}
@@ -49,9 +49,8 @@ type reader struct {
 
 	mu      sync.Mutex
 	stopped error // by visit
-	// seen has a 64-bit hash of each id visited. A shape has several rows, and so has a feature while it moves.
-	seen    map[uint64]struct{}
-	seed    maphash.Seed
+	// seen has the ids visited. A shape has several rows, and so has a feature while it moves.
+	seen    feature.IDSet
 	decoded bool     // whether any feature was
 	unmet   []string // the filter's names that none of those had
 }
@@ -115,24 +114,24 @@ func (r *reader) takePage(ctx context.Context, page *cassandra.Page) error {
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(ctx.Err(), r.take(&f, r.query.Matches(&f))); err != nil {
+		if err := cmp.Or(ctx.Err(), r.take(ctx, &f, r.query.Matches(&f))); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *reader) take(f *feature.Feature, matches bool) error {
+func (r *reader) take(ctx context.Context, f *feature.Feature, matches bool) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !matches {
 		r.decoded, r.unmet = true, slices.DeleteFunc(r.unmet, func(name string) bool { return f.Value(name) != nil })
 		return nil
 	}
-	hash := maphash.String(r.seed, f.ID)
-	if _, again := r.seen[hash]; !again && r.stopped == nil {
-		r.seen[hash] = struct{}{}
-		r.stopped = r.visit(f)
+	if size := r.seen.Size(); r.stopped == nil && r.seen.Add(f.ID) {
+		if r.stopped = budget.Reserve(ctx, r.seen.Size()-size); r.stopped == nil {
+			r.stopped = r.visit(f)
+		}
 	}
 	return r.stopped
 }

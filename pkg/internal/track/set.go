@@ -21,7 +21,7 @@ const MaxTracks = 100_000
 var ErrTooMany = fault.Invalid.Errorf("there are more than %d tracks: shorten the range, or check that track names a vehicle", MaxTracks)
 
 const (
-	firstChunk, largestChunk = 128, 4 << 10 // bytes
+	firstChunk, largestChunk = 128, 2 << 10 // bytes
 	bytesPerTrack            = 100          // beside its name and chunks
 	fixedBytes               = 3*8 + 1      // of a packed fix: its time, its position and LeftOut
 )
