@@ -107,6 +107,7 @@ func (c comparison) compareLatest() {
 	for _, db := range c.all() {
 		c.must(db.write(newest))
 	}
+	time.Sleep(3 * time.Second) // VictoriaMetrics may leave the newest readings out of an answer
 	c.must(c.victoria.settle())
 	read := func(db database) (answer, error) { return db.latest("fleet") }
 	c.wantSameAnswers(work, read, manySensors, 1)

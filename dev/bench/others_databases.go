@@ -169,7 +169,7 @@ func (db victoriaMetrics) means(measurement string, window time.Duration) (answe
 }
 
 func (db victoriaMetrics) latest(measurement string) (answer, error) {
-	return db.query("query", url.Values{"query": {"last_over_time(" + measurement + "_value[1h])"}, "time": {time.Now().Format(time.RFC3339Nano)}})
+	return db.query("query", url.Values{"query": {"last_over_time(" + measurement + "_value[1h])"}, "nocache": {"1"}})
 }
 
 func (db victoriaMetrics) query(route string, form url.Values) (answer, error) {
