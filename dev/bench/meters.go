@@ -67,7 +67,7 @@ func measureIncrease(b *bench) {
 			}
 		}
 		shown := float64(wattHours) / 1000
-		if i%(readings/glitches) == 50_000 {
+		if i%(readings/glitches) == readings/21 {
 			shown = 0
 		}
 		csv = fmt.Appendf(csv, "m,%d,%.3f\n", t.Unix(), shown)
