@@ -19,7 +19,13 @@ function browserProjects(): Project[] {
   return [
     { name: 'react18', testDir, testMatch: '*.spec.ts', use },
     // Tests tagged @both also run on the newest Grafana libraries, and on the oldest that plugin.json admits.
-    { name: 'oldest', testDir, testMatch: '*.spec.ts', grep: /@both/, use: { ...use, baseURL: `${preview}/oldest/` } },
+    {
+      name: 'oldest18',
+      testDir,
+      testMatch: '*.spec.ts',
+      grep: /@both/,
+      use: { ...use, baseURL: `${preview}/oldest/` },
+    },
     { name: 'react19', testDir, testMatch: '*.spec.ts', grep: /@both/, use: { ...use, baseURL: `${preview}/newest/` } },
     { name: 'screenshots', testDir, testMatch: 'screenshots.ts', use: { ...use, timezoneId: 'Europe/Vienna' } },
   ];
