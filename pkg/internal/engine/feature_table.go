@@ -15,6 +15,7 @@ import (
 	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/table"
+	"zerorow/pkg/internal/tablespec"
 )
 
 // positionTable is a selection.Source with a point for each row of a mapped table.
@@ -24,7 +25,7 @@ type positionTable struct {
 }
 
 func (r *run) openPositions(ctx context.Context) (*positionTable, error) {
-	err := checkWhere(*r.q.Table, func(narrowed table.Spec) (bool, error) {
+	err := checkWhere(*r.q.Table, func(narrowed tablespec.Spec) (bool, error) {
 		rows, err := table.OpenRows(ctx, r.Client, r.Scope, narrowed, nil)
 		if err != nil {
 			return false, err

@@ -12,12 +12,13 @@ import (
 	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/table"
+	"zerorow/pkg/internal/tablespec"
 )
 
 func (r *run) rows(ctx context.Context) (data.Frames, error) {
 	q, span := r.q.Rows, r.q.Closed()
 	span.From, _ = q.LookBack.Before(span.From, time.UTC)
-	err := checkWhere(*r.q.Table, func(narrowed table.Spec) (bool, error) {
+	err := checkWhere(*r.q.Table, func(narrowed tablespec.Spec) (bool, error) {
 		reader, err := table.OpenRows(ctx, r.Client, r.Scope, narrowed, nil)
 		if err != nil {
 			return false, err

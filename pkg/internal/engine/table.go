@@ -12,10 +12,11 @@ import (
 	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/table"
+	"zerorow/pkg/internal/tablespec"
 )
 
 func (r *run) openTable(ctx context.Context) (*eval.Input, error) {
-	err := checkWhere(*r.q.Table, func(narrowed table.Spec) (bool, error) {
+	err := checkWhere(*r.q.Table, func(narrowed tablespec.Spec) (bool, error) {
 		source, err := table.Open(ctx, r.Client, r.Scope, narrowed)
 		if err != nil {
 			return false, err
@@ -66,11 +67,11 @@ func (r *run) listTable(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	// Listing may read every partition, which is too much to repeat for each value.
-	return keys, checkWhere(spec, func(table.Spec) (bool, error) { return len(keys) > 0, nil })
+	return keys, checkWhere(spec, func(tablespec.Spec) (bool, error) { return len(keys) > 0, nil })
 }
 
 // checkWhere refuses a value that looks like a dashboard variable, unless the table has rows for it.
-func checkWhere(spec table.Spec, hasRows func(narrowed table.Spec) (bool, error)) error {
+func checkWhere(spec tablespec.Spec, hasRows func(narrowed tablespec.Spec) (bool, error)) error {
 	for _, column := range slices.Sorted(maps.Keys(spec.Where)) {
 		for _, value := range spec.Where[column] {
 			unexpanded := query.CheckExpanded("table.where."+column, value)

@@ -11,6 +11,7 @@ import (
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/series/seriestest"
 	"zerorow/pkg/internal/table"
+	"zerorow/pkg/internal/tablespec"
 	"zerorow/pkg/internal/visibility"
 )
 
@@ -43,7 +44,7 @@ func sourceOf(t *testing.T, s testSource, l loaded) (source series.Source) {
 	case *memorySource:
 		return s.inputs[l.name]
 	case tableSource:
-		var spec table.Spec
+		var spec tablespec.Spec
 		check(json.Unmarshal([]byte(toJSON(t, s.mapping([]loaded{l}))), &spec))
 		source, err := table.Open(t.Context(), s.source.engine.Client, s.source.engine.Scope, spec)
 		check(err)

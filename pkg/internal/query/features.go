@@ -10,7 +10,7 @@ import (
 	"zerorow/pkg/internal/geo/selection"
 	"zerorow/pkg/internal/loose"
 	"zerorow/pkg/internal/series"
-	"zerorow/pkg/internal/table"
+	"zerorow/pkg/internal/tablespec"
 )
 
 // The formats of an answer about features, beside AsTable and AsSeries.
@@ -44,21 +44,21 @@ type Features struct {
 
 type featuresFields struct {
 	seriesFields
-	Layer         loose.String   `json:"layer"`
-	Table         *table.Spec    `json:"table"`
-	Filters       []filterFields `json:"adhocFilters"` // for a table's labels
-	IgnoreUnknown loose.Bool     `json:"ignoreUnknown"`
-	BBox          loose.String   `json:"bbox"`
-	Filter        loose.String   `json:"filter"`
-	Format        string         `json:"format"`
-	Track         loose.String   `json:"track"`
-	Current       loose.Bool     `json:"current"`
-	Within        loose.String   `json:"within"`
-	MaxGap        loose.Duration `json:"maxGap"`
-	Radius        loose.Float    `json:"radius"`
-	LongerThan    loose.Duration `json:"longerThan"`
-	Property      loose.String   `json:"property"`
-	Precision     loose.Int      `json:"precision"`
+	Layer         loose.String    `json:"layer"`
+	Table         *tablespec.Spec `json:"table"`
+	Filters       []filterFields  `json:"adhocFilters"` // for a table's labels
+	IgnoreUnknown loose.Bool      `json:"ignoreUnknown"`
+	BBox          loose.String    `json:"bbox"`
+	Filter        loose.String    `json:"filter"`
+	Format        string          `json:"format"`
+	Track         loose.String    `json:"track"`
+	Current       loose.Bool      `json:"current"`
+	Within        loose.String    `json:"within"`
+	MaxGap        loose.Duration  `json:"maxGap"`
+	Radius        loose.Float     `json:"radius"`
+	LongerThan    loose.Duration  `json:"longerThan"`
+	Property      loose.String    `json:"property"`
+	Precision     loose.Int       `json:"precision"`
 }
 
 func (f *featuresFields) parse(q *Query) (err error) {

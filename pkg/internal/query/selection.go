@@ -7,13 +7,13 @@ import (
 
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/loose"
-	"zerorow/pkg/internal/table"
+	"zerorow/pkg/internal/tablespec"
 )
 
 // Selection says which series to read: those of a table if there is one, and else datapoints.
 type Selection struct {
 	Selector Selector
-	Table    *table.Spec
+	Table    *tablespec.Spec
 	Filters  []Filter
 	// IgnoreUnknown says that the names are combinations of variables, of which many never existed.
 	IgnoreUnknown bool
@@ -35,9 +35,9 @@ type Filter struct {
 
 type selectionFields struct {
 	Selector
-	Table         *table.Spec    `json:"table"`
-	Filters       []filterFields `json:"adhocFilters"`
-	IgnoreUnknown loose.Bool     `json:"ignoreUnknown"`
+	Table         *tablespec.Spec `json:"table"`
+	Filters       []filterFields  `json:"adhocFilters"`
+	IgnoreUnknown loose.Bool      `json:"ignoreUnknown"`
 }
 
 func (f *selectionFields) parse(q *Query) error {

@@ -17,6 +17,7 @@ import (
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/table"
 	"zerorow/pkg/internal/table/meta"
+	"zerorow/pkg/internal/tablespec"
 )
 
 func (p plant) keeping() plant {
@@ -102,10 +103,10 @@ func TestWhatIsKeptAndForHowLong(t *testing.T) {
 		rows = append(rows, row{"id": 1, "ts": when.UnixMilli(), "v": 2})
 	}
 	p.create(t, "kept", definition, rows...)
-	of := func(name, keys string) table.Spec {
+	of := func(name, keys string) tablespec.Spec {
 		return specOf(t, name, byTS+`, "values": "v", "where": {"id": 1}, "settledAfter": "1h"`+keys)
 	}
-	rowsRead := func(t *testing.T, p plant, spec table.Spec) int {
+	rowsRead := func(t *testing.T, p plant, spec tablespec.Spec) int {
 		t.Helper()
 		ctx, collector := report.Start(t.Context())
 		source := p.open(t, spec)

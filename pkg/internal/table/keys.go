@@ -14,6 +14,7 @@ import (
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/table/meta"
 	"zerorow/pkg/internal/table/slice"
+	"zerorow/pkg/internal/tablespec"
 )
 
 // maxListedGroups bounds the keys of the table itself whose partitions are read to list another column.
@@ -23,7 +24,7 @@ const maxListedGroups = 2000
 // and each once. A column of the partition key is listed from all partitions,
 // whatever their time. Any other is listed from the buckets that r touches, or
 // from all partitions if spec names no bucket. The spec may be unfinished, as in an editor.
-func Keys(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, spec Spec, name string, r series.Range) ([]string, error) {
+func Keys(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, spec tablespec.Spec, name string, r series.Range) ([]string, error) {
 	t, err := meta.Describe(ctx, client, scope, spec.Keyspace, spec.Name)
 	if err != nil {
 		return nil, err
@@ -55,9 +56,9 @@ func Keys(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, 
 }
 
 // listingSpec keeps what chooses rows, and takes every value of a partition key column that is left open.
-func listingSpec(t *meta.Table, spec Spec, listed *meta.Column) Spec {
+func listingSpec(t *meta.Table, spec tablespec.Spec, listed *meta.Column) tablespec.Spec {
 	if listed.Kind == cassandra.PartitionKey {
-		return Spec{Where: spec.Where, AllowScan: true}
+		return tablespec.Spec{Where: spec.Where, AllowScan: true}
 	}
 	where := map[string]loose.Strings{}
 	maps.Copy(where, spec.Where)
@@ -181,7 +182,7 @@ func (k *keyLister) collect(ctx context.Context, s cassandra.Statement) (last ca
 }
 
 // LabelNames lists the labels of a mapping's series, for ad hoc filters.
-func LabelNames(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, spec Spec) ([]string, error) {
+func LabelNames(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, spec tablespec.Spec) ([]string, error) {
 	m, err := openMapping(ctx, client, scope, spec)
 	if err != nil {
 		return nil, err
@@ -195,7 +196,7 @@ func LabelNames(ctx context.Context, client *cassandra.Client, scope cassandra.S
 }
 
 // LabelValues lists the values of one of those labels, or of any other column. There are none of a label that the table lacks.
-func LabelValues(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, spec Spec, label string, r series.Range) ([]string, error) {
+func LabelValues(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, spec tablespec.Spec, label string, r series.Range) ([]string, error) {
 	m, err := openMapping(ctx, client, scope, spec)
 	if err != nil {
 		return nil, err

@@ -20,6 +20,7 @@ import (
 	"zerorow/pkg/internal/table"
 	"zerorow/pkg/internal/table/meta"
 	"zerorow/pkg/internal/table/slice"
+	"zerorow/pkg/internal/tablespec"
 )
 
 // Each stretch has a month's end, and the clock changes of Europe and most of those of America.
@@ -71,7 +72,7 @@ func (s shape) write(t *testing.T, p plant, sensor string, points []series.Point
 	return points
 }
 
-func (s shape) spec(t *testing.T, sensors ...string) table.Spec {
+func (s shape) spec(t *testing.T, sensors ...string) tablespec.Spec {
 	spec := specOf(t, s.name, s.mapping+`, "values": "value"`)
 	spec.Where = map[string]loose.Strings{"sensor": sensors}
 	for name, value := range s.where {

@@ -23,6 +23,7 @@ import (
 	"zerorow/pkg/internal/table"
 	"zerorow/pkg/internal/table/propose"
 	"zerorow/pkg/internal/table/slice"
+	"zerorow/pkg/internal/tablespec"
 )
 
 func TestMain(m *testing.M) { localcassandra.Main(m) }
@@ -68,9 +69,9 @@ func (p plant) insert(t *testing.T, name string, rows ...row) {
 }
 
 // specOf reads a table object without its braces.
-func specOf(t *testing.T, name, keys string) table.Spec {
+func specOf(t *testing.T, name, keys string) tablespec.Spec {
 	t.Helper()
-	spec := table.Spec{Name: name}
+	spec := tablespec.Spec{Name: name}
 	must(t, loose.Decode([]byte("{"+keys+"}"), &spec))
 	return spec
 }
@@ -82,7 +83,7 @@ func spellLabels(labels series.Labels) string {
 	return strings.Join(slice.Map(slices.Sorted(maps.Keys(labels)), func(name string) string { return name + "=" + labels[name] }), " ")
 }
 
-func (p plant) tryRead(t *testing.T, spec table.Spec, r series.Range) (answer, report.Report, error) {
+func (p plant) tryRead(t *testing.T, spec tablespec.Spec, r series.Range) (answer, report.Report, error) {
 	ctx, trace := report.Start(t.Context())
 	source, err := table.Open(ctx, p.client, p.scope, spec)
 	if err != nil {
@@ -112,7 +113,7 @@ func readAll(ctx context.Context, source *table.Source, r series.Range) (answer,
 }
 
 // read fails on a warning too.
-func (p plant) read(t *testing.T, spec table.Spec, r series.Range) answer {
+func (p plant) read(t *testing.T, spec tablespec.Spec, r series.Range) answer {
 	t.Helper()
 	got, report, err := p.tryRead(t, spec, r)
 	must(t, err)
@@ -122,7 +123,7 @@ func (p plant) read(t *testing.T, spec table.Spec, r series.Range) answer {
 	return got
 }
 
-func (p plant) latest(t *testing.T, spec table.Spec, r series.Range) (answer, report.Report) {
+func (p plant) latest(t *testing.T, spec tablespec.Spec, r series.Range) (answer, report.Report) {
 	t.Helper()
 	ctx, trace := report.Start(t.Context())
 	found, err := p.open(t, spec).Latest(ctx, r)
@@ -130,7 +131,7 @@ func (p plant) latest(t *testing.T, spec table.Spec, r series.Range) (answer, re
 	return answerOf(found), trace.Report()
 }
 
-func (p plant) open(t *testing.T, spec table.Spec) *table.Source {
+func (p plant) open(t *testing.T, spec tablespec.Spec) *table.Source {
 	t.Helper()
 	source, err := table.Open(t.Context(), p.client, p.scope, spec)
 	must(t, err)

@@ -13,6 +13,7 @@ import (
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/table/meta"
 	"zerorow/pkg/internal/table/slice"
+	"zerorow/pkg/internal/tablespec"
 )
 
 // A mapping is a Spec that has been checked against its table. It sorts the
@@ -20,7 +21,7 @@ import (
 // the time columns that it slices, and the rest, which each row is asked for.
 type mapping struct {
 	*meta.Table
-	spec   Spec
+	spec   tablespec.Spec
 	scheme calendar.Scheme
 	clock  meta.Clock
 
@@ -39,7 +40,7 @@ type mapping struct {
 	descending bool // and that order is newest first
 }
 
-func openMapping(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, spec Spec) (*mapping, error) {
+func openMapping(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, spec tablespec.Spec) (*mapping, error) {
 	t, err := meta.Describe(ctx, client, scope, spec.Keyspace, spec.Name)
 	if err != nil {
 		return nil, err
@@ -48,7 +49,7 @@ func openMapping(ctx context.Context, client *cassandra.Client, scope cassandra.
 }
 
 // newMapping checks everything but the values and that there is a time, which listing keys does not need.
-func newMapping(l *meta.Table, spec Spec) (*mapping, error) {
+func newMapping(l *meta.Table, spec tablespec.Spec) (*mapping, error) {
 	m := &mapping{Table: l, spec: spec}
 	bucketParts, err := m.parseBucket()
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/table/meta"
 	"zerorow/pkg/internal/table/slice"
+	"zerorow/pkg/internal/tablespec"
 )
 
 // Row is one row of a mapped table.
@@ -43,7 +44,7 @@ type Rows struct {
 // OpenRows checks spec, which needs no values, against the table. Columns are names
 // or paths; without any, they are all but those of the time, the bucket and the shards.
 // The latitude and longitude are always among them.
-func OpenRows(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, spec Spec, columns []string) (*Rows, error) {
+func OpenRows(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, spec tablespec.Spec, columns []string) (*Rows, error) {
 	m, err := openMapping(ctx, client, scope, spec)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
+	"zerorow/pkg/internal/tablespec"
 )
 
 // Source is a mapped table. It implements series.Source. Set its exported fields before the first read.
@@ -21,7 +22,7 @@ type Source struct {
 }
 
 // Open checks spec against the table as it is now.
-func Open(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, spec Spec) (*Source, error) {
+func Open(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, spec tablespec.Spec) (*Source, error) {
 	m, err := openMapping(ctx, client, scope, spec)
 	if err != nil {
 		return nil, err

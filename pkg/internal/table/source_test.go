@@ -10,6 +10,7 @@ import (
 	"zerorow/internal/localcassandra"
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/table"
+	"zerorow/pkg/internal/tablespec"
 )
 
 // Forty columns make small pages, and more readings than the sorter holds back.
@@ -75,7 +76,7 @@ func TestRowsOutsideTheirBuckets(t *testing.T) {
 		row{"id": "late", "b": "2025-06-30", "ts": "2025-06-30 12:00Z", "v": 1},
 		row{"id": "late", "b": "2025-07-01", "ts": "2025-07-02 00:00:01Z", "v": 3},
 		row{"id": "late", "b": "2025-07-02", "ts": "2025-07-02 00:00:00Z", "v": 2})...)
-	daily := func(id string) table.Spec {
+	daily := func(id string) tablespec.Spec {
 		return specOf(t, "days", byTS+`, "bucket": {"b": "native"}, "every": "1d", "values": "v", "where": {"id": "`+id+`"}`)
 	}
 
@@ -120,7 +121,7 @@ func TestCellsThatAreNotWhatTheMappingSays(t *testing.T) {
 		row{"id": "a", "ts": "2025-05-01 12:00", "field": "f", "v": "Infinity"},
 		row{"id": "b", "ts": "2025-05-01 noon", "field": "f", "v": "1"})
 	localcassandra.Exec(t, "UPDATE "+p.scope.Default+".texts SET note = 'a partition without rows' WHERE id = 'c'")
-	of := func(id string) table.Spec {
+	of := func(id string) tablespec.Spec {
 		return specOf(t, "texts", `"time": {"ts": "yyyy-MM-dd HH:mm"}, "values": "v", "where": {"id": "`+id+`"}`)
 	}
 

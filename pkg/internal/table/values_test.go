@@ -8,6 +8,7 @@ import (
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/table"
 	"zerorow/pkg/internal/table/slice"
+	"zerorow/pkg/internal/tablespec"
 )
 
 func TestValuesAndLabels(t *testing.T) {
@@ -22,7 +23,7 @@ func TestValuesAndLabels(t *testing.T) {
 		row{"site": "a", "id": 1, "ts": "2025-05-03", "room": "roof"},
 		row{"site": "a", "id": 2, "ts": "2025-05-01", "state": "on", "j.battery": 6},
 		row{"site": "b", "id": 3, "ts": "2025-05-01", "state": "", "j.battery": 7})
-	of := func(keys string) table.Spec { return specOf(t, "devices", byTS+", "+keys) }
+	of := func(keys string) tablespec.Spec { return specOf(t, "devices", byTS+", "+keys) }
 	const one = `"where": {"site": "a", "id": 1}`
 
 	t.Run("paths", func(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/loose"
-	"zerorow/pkg/internal/table"
 	"zerorow/pkg/internal/table/meta"
 	"zerorow/pkg/internal/table/slice"
+	"zerorow/pkg/internal/tablespec"
 )
 
 // writerZones has one zone for each way in which clocks run today, the more populous first.
@@ -171,7 +171,7 @@ func (p *proposer) checkBuckets(guesses []guess, scheme calendar.Scheme) {
 		if c.Codec.IsInteger() {
 			spelled = []byte(undated[0].text(c))
 		}
-		p.spec.Latest = &table.Latest{Bucket: spelled}
+		p.spec.Latest = &tablespec.Latest{Bucket: spelled}
 		p.doubt("Bucket %s is no period, and is taken for a zero row that holds each series' newest reading. If it is not, remove latest.", spelled)
 		p.dropRows(func(r *record) bool { return slices.Contains(undated, r) })
 		misfits = slice.Filter(misfits, func(r *record) bool { return !slices.Contains(undated, r) })

@@ -12,6 +12,7 @@ import (
 	"zerorow/pkg/internal/table"
 	"zerorow/pkg/internal/table/meta"
 	"zerorow/pkg/internal/table/slice"
+	"zerorow/pkg/internal/tablespec"
 )
 
 const maxLatestCandidates = 100
@@ -35,7 +36,7 @@ func (p *proposer) findLatestTable(ctx context.Context, client *cassandra.Client
 		return ctx.Err()
 	})
 	if i := slices.Index(current, true); i >= 0 {
-		p.spec.Latest = &table.Latest{Name: tables[i]}
+		p.spec.Latest = &tablespec.Latest{Name: tables[i]}
 		p.doubt("Table %s has a row for each series, and is taken to hold its newest reading. If it holds something else, remove latest.", tables[i])
 	}
 	return cassandra.Explain(err)
@@ -58,7 +59,7 @@ func (p *proposer) holdsLatest(ctx context.Context, client *cassandra.Client, sc
 		return false, nil
 	}
 	spec := p.spec
-	spec.Latest = &table.Latest{Name: name}
+	spec.Latest = &tablespec.Latest{Name: name}
 	source, err := table.Open(ctx, client, scope, spec)
 	if err != nil {
 		return false, err

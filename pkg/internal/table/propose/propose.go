@@ -12,23 +12,23 @@ import (
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/loose"
 	"zerorow/pkg/internal/series"
-	"zerorow/pkg/internal/table"
 	"zerorow/pkg/internal/table/meta"
 	"zerorow/pkg/internal/table/slice"
+	"zerorow/pkg/internal/tablespec"
 )
 
 const day = 24 * time.Hour
 
 // A Proposal is a mapping for a user to confirm.
 type Proposal struct {
-	Table     table.Spec `json:"table"`
-	Doubts    []string   `json:"doubts"` // what the sample could not settle
-	Suggested Suggestion `json:"suggested"`
+	Table     tablespec.Spec `json:"table"`
+	Doubts    []string       `json:"doubts"` // what the sample could not settle
+	Suggested Suggestion     `json:"suggested"`
 }
 
 type proposer struct {
 	*sample
-	spec    table.Spec
+	spec    tablespec.Spec
 	clock   meta.Clock
 	doubts  []string
 	numbers []*meta.Column // of the values
@@ -44,7 +44,7 @@ func Propose(ctx context.Context, client *cassandra.Client, scope cassandra.Scop
 	if err != nil {
 		return Proposal{}, err
 	}
-	p := &proposer{sample: s, spec: table.Spec{Keyspace: l.Keyspace, Name: l.Name}, doubts: []string{}}
+	p := &proposer{sample: s, spec: tablespec.Spec{Keyspace: l.Keyspace, Name: l.Name}, doubts: []string{}}
 	hasTime := p.findTime()
 	p.findValues()
 	p.findPosition()
