@@ -82,8 +82,8 @@ func TestSoundMetersNeverRunBackwards(t *testing.T) {
 func TestAVanPassesTheDepotEveryTenMinutes(t *testing.T) {
 	passed := now
 	for at := range ticks(now, now.Add(day), 30*time.Second) {
-		for vehicle := range vehicles {
-			if math.Hypot(offset(vehicle, at)) < 0.8 {
+		for van := range drivingVans {
+			if p := vanAt(van, at); math.Hypot(p.east, p.north) < 0.8 {
 				passed = at
 			}
 		}
