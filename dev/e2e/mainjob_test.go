@@ -85,7 +85,7 @@ func (j job) run(t *testing.T, count, months int) {
 		v.send(t, http.StatusForbidden, http.MethodPost, target, j.file)
 	}
 	badLine := fmt.Sprintf("line %d", count+2)
-	if answer := editor.send(t, http.StatusBadRequest, http.MethodPost, target, slices.Concat(j.file, []byte("2024-01-01 00:00:00,NaN\n"))); !bytes.Contains(answer, []byte(badLine)) {
+	if answer := editor.send(t, http.StatusBadRequest, http.MethodPost, target, slices.Concat(j.file, []byte("2024-01-01 00:00:00,warm\n"))); !bytes.Contains(answer, []byte(badLine)) {
 		t.Errorf("got %s, want it to name %s", answer, badLine)
 	}
 	j.expect(t, viewer, object{}, nil)

@@ -61,8 +61,8 @@ func TestMetersWithFaults(t *testing.T) {
 		{"no fault", none, []float64{0, 10, 25, 25, 30}, "10 15 0 5", ""},
 	} {
 		t.Run(example.name, func(t *testing.T) {
-			s, hours := sourceOf(every(time.Hour, example.readings...)), time.Duration(len(example.readings)-1)
-			plan := planOf(time.Hour, span(0, hours*time.Hour), "increase")
+			s, hours := sourceOf(every(time.Hour, example.readings...)), len(example.readings)-1
+			plan := planOf(time.Hour, span(0, time.Duration(hours)*time.Hour), "increase")
 			plan.Counter = example.counter
 			all, notices := run(t, s, plan)
 			if got := show(all["a"][0]); got != example.hours {
@@ -72,7 +72,7 @@ func TestMetersWithFaults(t *testing.T) {
 				t.Errorf("the notices are %q, want %q", text, example.notice)
 			}
 			for hour := range hours {
-				plan.Grid = planOf(0, span(hour*time.Hour, (hour+1)*time.Hour)).Grid
+				plan.Grid = planOf(0, span(time.Duration(hour)*time.Hour, time.Duration(hour+1)*time.Hour)).Grid
 				if got := column(t, s, plan)[0]; got != all["a"][0][hour] {
 					t.Errorf("hour %d alone gives %v", hour, got)
 				}

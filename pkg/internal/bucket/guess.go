@@ -78,4 +78,3 @@ func digitsOf(letter byte, yearWidth int) int {
 
 // UsualSizes are the sizes of buckets that writers choose, the likelier first.
 var UsualSizes = strings.Fields("1mo 1d 1y 1h 7d 10m 1m 5m 15m 30m 20m 2h 3h 4h 6h 8h 12h 2d 3d 5d 10d 14d 28d 30d 2mo 3mo 4mo 6mo")
-

@@ -99,15 +99,17 @@ func (c *catalog) choose(ctx context.Context, s query.Selection, needsAll bool) 
 	if err != nil {
 		return nil, err
 	}
-	inputs := make([]*eval.Input, len(chosen))
-	for i, d := range chosen {
-		if inputs[i], err = c.open(ctx, d); err != nil {
+	var inputs []*eval.Input
+	for _, d := range chosen {
+		in, err := c.open(ctx, d)
+		if err != nil {
 			if needsAll || len(chosen) == 1 {
 				return nil, err
 			}
 			report.From(ctx).Warn(fmt.Sprintf("%q is left out: %v.", d.Name, err))
-			inputs[i] = eval.MissingInput(d.Name)
+			in = eval.MissingInput(d.Name)
 		}
+		inputs = append(inputs, in)
 	}
 	for _, name := range unknown {
 		inputs = append(inputs, eval.MissingInput(name))

@@ -102,7 +102,7 @@ func (g *graph) set(at place, h held) {
 
 // valueAt returns the formula's value at t, or null, and the first time at which some leaf has no value.
 func (g *graph) valueAt(t int64) (value float64, until int64, err error) {
-	for depth := len(g.stale) - 1; depth >= 0; depth-- {
+	for depth := range slices.Backward(g.stale) {
 		for _, n := range g.stale[depth] {
 			if err := n.compute(); err != nil {
 				return 0, 0, err

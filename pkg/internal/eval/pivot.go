@@ -14,8 +14,8 @@ type pivoted struct {
 	members map[string]Line // by that label's value
 }
 
-// pivot groups lines by all labels but one. The datapoint's name counts only if
-// nothing else tells two lines apart, since no two datapoints share it.
+// pivot groups lines by all labels but one. Where that would leave every line on
+// its own, it passes over the datapoint's name too, which no two datapoints share.
 func pivot(lines []Line, label string) ([]*pivoted, error) {
 	use := labelUse{}
 	for _, l := range lines {
@@ -25,9 +25,14 @@ func pivot(lines []Line, label string) ([]*pivoted, error) {
 		return nil, err
 	}
 	id := strings.TrimSuffix(label, series.NameSuffix)
-	groups, clash := groupWithout(lines, label, id, id+series.NameSuffix, series.DatapointLabel)
-	if clash {
+	groups, clash := groupWithout(lines, label, id, id+series.NameSuffix)
+	if clash { // two ids share a name
 		groups, _ = groupWithout(lines, label)
+	}
+	if !slices.ContainsFunc(groups, func(g *pivoted) bool { return len(g.members) > 1 }) {
+		if joined, clash := groupWithout(lines, label, id, id+series.NameSuffix, series.DatapointLabel); !clash {
+			return joined, nil
+		}
 	}
 	return groups, nil
 }

@@ -22,11 +22,11 @@ import (
 )
 
 func randomText(random *rand.Rand, parts ...string) string {
-	text := "k"
+	pieces := []string{"k"}
 	for random.IntN(2) == 0 {
-		text += pick(random, parts...) + "k"
+		pieces = append(pieces, pick(random, parts...), "k")
 	}
-	return text
+	return strings.Join(pieces, "")
 }
 
 func TestRemoteWriteAndLineProtocolGiveTheSameDatapoints(t *testing.T) {

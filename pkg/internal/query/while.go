@@ -79,10 +79,12 @@ func (f conditionFields) parseTest(c *Condition) error {
 	if (op == "=" || op == "!=") && len(f.Value) == 1 {
 		c.Value, c.Unequal = f.Value[0], op == "!="
 	}
-	switch bounds, err := parseBounds(f.Value); {
-	case err != nil && c.Value == "":
+	bounds, err := parseBounds(f.Value)
+	if err != nil && c.Value == "" {
 		return err
-	case err != nil: // it may be the text of a state
+	}
+	switch {
+	case bounds == nil: // it may be the text of a state
 	case op != "between" && len(bounds) == 1:
 		compare := comparisons[op]
 		c.Test = func(value float64) bool { return compare(value, bounds[0]) }

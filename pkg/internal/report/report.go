@@ -109,7 +109,7 @@ func (c *Collector) merge(s Stat, with func(a, b float64) float64) {
 		if i := slices.IndexFunc(stats, func(known Stat) bool { return known.Name == s.Name }); i >= 0 {
 			stats[i].Value = with(stats[i].Value, s.Value)
 		} else {
-			c.report.Stats = append(stats, s)
+			c.report.Stats = append(c.report.Stats, s)
 		}
 	})
 }

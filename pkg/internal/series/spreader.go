@@ -50,7 +50,8 @@ func (s *spreader) Step(step meter.Step) {
 	inside := Range{from, step.To}.Intersect(s.plan.Grid.Range)
 	whole := step.From == step.To || s.plan.Stepwise && step.Start != step.End
 	cut := false
-	for t, end := inside.From, int64(0); t < inside.To; t = end {
+	var end int64
+	for t := inside.From; t < inside.To; t = end {
 		if t >= s.until {
 			s.seek(t)
 		}

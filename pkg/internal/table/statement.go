@@ -2,6 +2,7 @@ package table
 
 import (
 	"slices"
+	"strings"
 
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/table/meta"
@@ -72,16 +73,16 @@ func (m *mapping) canOrder(j job) bool { return m.ordered && !m.scan && len(j.pe
 // statement returns the SELECT of one shard of a job, in the order wanted if it can be had.
 // After the selected columns come the bucket's, if the job has several, and then any TTLs.
 func (m *mapping) statement(j job, shard []meta.Term, wanted order) cassandra.Statement {
-	what := meta.ColumnList(m.selected())
+	what := []string{meta.ColumnList(m.selected())}
 	if len(j.periods) > 1 {
-		what += ", " + m.buckets[len(m.buckets)-1].Quoted()
+		what = append(what, m.buckets[len(m.buckets)-1].Quoted())
 	}
 	if j.withTTL {
 		for _, c := range m.expiring() {
-			what += ", TTL(" + c.Quoted() + ")"
+			what = append(what, "TTL("+c.Quoted()+")")
 		}
 	}
-	s := m.filtering(what, m.restrict(j, shard))
+	s := m.filtering(strings.Join(what, ", "), m.restrict(j, shard))
 	if m.canOrder(j) && m.descending == (wanted == oldestFirst) {
 		s.CQL += m.Reversed()
 	}

@@ -26,8 +26,9 @@ func (r *route) stays(visit func(Item) error) error {
 		}
 		return nil
 	}
-	for start, end := 0, 0; start < len(r.all); start = end + 1 {
-		for end = start; end < len(r.all) && r.counts(end); {
+	for start := 0; start < len(r.all); {
+		end := start
+		for end < len(r.all) && r.counts(end) {
 			end++
 		}
 		for stop := range track.Stops(r.all[start:end], r.Radius, r.LongerThan) {
@@ -35,6 +36,7 @@ func (r *route) stays(visit func(Item) error) error {
 				return err
 			}
 		}
+		start = end + 1
 	}
 	return nil
 }

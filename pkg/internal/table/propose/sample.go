@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"zerorow/pkg/internal/cassandra"
@@ -89,12 +90,13 @@ func (s *sample) readEnds(ctx context.Context, client *cassandra.Client, partiti
 	columns := slice.Filter(s.Columns, func(c *meta.Column) bool {
 		return c.IsKey() || c.Kind == cassandra.Regular && (c.Codec.IsNumber() || c.Codec.IsTime() || c.Codec.IsText() || c.IsUUID())
 	})
-	what := meta.ColumnList(columns)
+	selected := []string{meta.ColumnList(columns)}
 	for _, c := range columns {
 		if withWriteTimes && !c.IsKey() && c.Type != "counter" {
-			what += ", WRITETIME(" + c.Quoted() + ")"
+			selected = append(selected, "WRITETIME("+c.Quoted()+")")
 		}
 	}
+	what := strings.Join(selected, ", ")
 	var where meta.Where
 	for _, c := range s.OfKind(cassandra.PartitionKey) {
 		where.Equal(c.With(partition.cells[c]))

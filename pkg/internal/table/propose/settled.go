@@ -43,5 +43,5 @@ func roundUp(d time.Duration) loose.Duration {
 			unit = longer
 		}
 	}
-	return loose.Duration(max((d+unit-1)/unit, 1) * unit)
+	return loose.Duration(max((d + unit - 1).Truncate(unit), unit))
 }
