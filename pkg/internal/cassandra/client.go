@@ -38,6 +38,7 @@ const stuckAfter = time.Minute
 type Client struct {
 	config     Config
 	current    atomic.Pointer[gocql.Session]
+	nodes      atomic.Pointer[nodes] // as the newest session sees them
 	connecting singleflight.Group
 	closed     atomic.Bool
 
@@ -99,10 +100,15 @@ func (c *Client) connect() error {
 		return nil
 	}
 	defer time.AfterFunc(stuckAfter, func() { c.connecting.Forget("") }).Stop()
-	session, err := c.config.open()
+	nodes, err := newNodes(c.config)
 	if err != nil {
 		return err
 	}
+	session, err := c.config.open(nodes)
+	if err != nil {
+		return err
+	}
+	c.nodes.Store(nodes)
 	if !c.current.CompareAndSwap(nil, session) {
 		discard(session)
 	}
@@ -151,6 +157,8 @@ func (c *Client) prepareRetry(session *gocql.Session, attempt int, err error) ti
 	case isOverloaded(err):
 		pause := overloadPauses[attempt-1]
 		return pause + rand.N(pause) // so that refused requests do not all return at once
+	case isBehindOnSchema(err):
+		return schemaPause
 	case !isConnectionLost(err):
 	case attempt <= len(reconnectPauses) && !errors.Is(err, gocql.ErrNoConnections):
 		// The driver hands out a broken connection until it has closed it.

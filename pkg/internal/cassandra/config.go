@@ -27,11 +27,7 @@ type Config struct {
 const connectTimeout = 5 * time.Second
 
 // open connects a new session.
-func (c Config) open() (*gocql.Session, error) {
-	nodes, err := newNodes(c)
-	if err != nil {
-		return nil, err
-	}
+func (c Config) open(nodes *nodes) (*gocql.Session, error) {
 	// The driver keeps its round-robin policy. The token-aware one reads keyspace metadata,
 	// and panics there on an aggregate without a final function, whoever created it.
 	cluster := gocql.NewCluster(nodes.driverAddresses()...)

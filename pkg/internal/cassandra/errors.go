@@ -84,11 +84,19 @@ func isOverloaded(err error) bool {
 	return ok && refusal.Code() == gocql.ErrCodeOverloaded
 }
 
+// isBehindOnSchema reports whether a replica has yet to hear of a table that its coordinator knows.
+func isBehindOnSchema(err error) bool {
+	refusal, ok := errors.AsType[gocql.RequestError](err)
+	return ok && strings.Contains(refusal.Message(), "INCOMPATIBLE_SCHEMA")
+}
+
 // attemptsFor returns how often in all to try a request that fails with err.
 func attemptsFor(err error) int {
 	switch {
 	case IsMissing(err):
 		return 3 // another node may have heard of a new table
+	case isBehindOnSchema(err):
+		return int(schemaLag / schemaPause)
 	case isConnectionLost(err):
 		return len(reconnectPauses) + 3 // the last two on new sessions
 	case isOverloaded(err):

@@ -118,6 +118,12 @@ func (n *nodes) Accept(host *gocql.HostInfo) bool {
 	return first || host.DataCenter() == n.local
 }
 
+func (n *nodes) inManyDatacenters() bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return len(n.datacenters) > 1
+}
+
 var errNotContact = errors.New("not a contact point, and discoverHosts is off")
 
 // DialHost also enforces DiscoverHosts. The driver's own switch lasts only until it

@@ -100,7 +100,8 @@ func (c *Client) yieldFrom(ctx context.Context, s Statement, page *Page, yield f
 
 type everyDatacenterKey struct{}
 
-// InEveryDatacenter returns a context whose reads are at EACH_QUORUM, and so see what any data centre has acknowledged.
+// InEveryDatacenter returns a context whose reads see what any data centre has acknowledged.
+// They are at EACH_QUORUM only where there are several, since guardrails often forbid that level.
 func InEveryDatacenter(ctx context.Context) context.Context {
 	return context.WithValue(ctx, everyDatacenterKey{}, true)
 }
@@ -109,7 +110,7 @@ func (c *Client) fetch(ctx context.Context, s Statement, state []byte) (*Page, e
 	var page Page
 	err := c.send(ctx, c.reads, func(session *gocql.Session) error {
 		query := session.Query(s.CQL+s.Comment, s.Args...).WithContext(ctx).Idempotent(true).PageSize(cmp.Or(s.PageSize, DefaultPageSize))
-		if ctx.Value(everyDatacenterKey{}) != nil {
+		if ctx.Value(everyDatacenterKey{}) != nil && c.nodes.Load().inManyDatacenters() {
 			query.Consistency(gocql.EachQuorum)
 		}
 		page.rows = query.PageState(state).Iter()

@@ -34,7 +34,8 @@ func (s Stamp) Age() time.Duration { return time.Since(time.UnixMicro(int64(s)))
 var ErrReadOnly = fault.Forbidden.Errorf("this data source is read-only: turn on allowWrites in its settings")
 
 // schemaLag is how long a node may take to hear of a keyspace or table that was made through another.
-const schemaLag = 10 * time.Second
+// It is asked again after each schemaPause.
+const schemaLag, schemaPause = 10 * time.Second, 200 * time.Millisecond
 
 // change waits out a missing table. The plugin writes only to tables that it has seen,
 // so their absence is no fault of the request, which must be safe to send again.
@@ -52,7 +53,7 @@ func (c *Client) change(ctx context.Context, request func(*gocql.Session) error)
 		select {
 		case <-patience.Done():
 			return fault.Unavailable.Errorf("the table was just dropped, or the nodes disagree on the schema: %w", err)
-		case <-time.After(200 * time.Millisecond):
+		case <-time.After(schemaPause):
 		}
 	}
 }
