@@ -21,17 +21,17 @@ const (
 	Pace = 10 * time.Second
 )
 
-// A subject is one kind of data.
-type subject interface {
+// A dataSet is one kind of data.
+type dataSet interface {
 	// prepare creates what the data needs, and returns the newest time stored, if any.
 	prepare(ctx context.Context) (newest time.Time, err error)
 	// write stores the data of these times.
 	write(ctx context.Context, times iter.Seq[time.Time], step time.Duration) error
 }
 
-// feed is a subject, and how far it has been written.
+// feed is a dataSet, and how far it has been written.
 type feed struct {
-	subject
+	dataSet
 	title   string
 	history time.Duration // how far back the data starts
 	step    time.Duration // between the times of the history
@@ -47,12 +47,12 @@ type Writer struct{ feeds []*feed }
 func New(url string, cluster *gocql.Session) *Writer {
 	api := grafana{url}
 	return &Writer{[]*feed{
-		{subject: building{api}, title: "a year of a building's sensors", history: year, step: 15 * time.Minute, live: Pace, part: 30 * day},
-		{subject: weather{cluster}, title: "a year of the table demo.weather", history: year, step: time.Hour, live: time.Hour, part: 7 * day},
-		{subject: devices{cluster}, title: "a week of devices in ThingsBoard's tables", history: 7 * day, step: 10 * time.Minute, live: time.Minute, part: day},
-		{subject: fleet{api}, title: "three days of a fleet's positions", history: 3 * day, step: time.Minute, live: Pace, part: 12 * time.Hour},
-		{subject: estate{api}, title: "an estate's meters", history: estateHistory, step: time.Hour, live: time.Hour, part: 60 * day},
-		{subject: feeders{cluster}, title: "a week of the table demo.feeders", history: 8 * day, step: 15 * time.Minute, live: 15 * time.Minute, part: 2 * day},
+		{dataSet: building{api}, title: "a year of a building's sensors", history: year, step: 15 * time.Minute, live: Pace, part: 30 * day},
+		{dataSet: weather{cluster}, title: "a year of the table demo.weather", history: year, step: time.Hour, live: time.Hour, part: 7 * day},
+		{dataSet: devices{cluster}, title: "a week of devices in ThingsBoard's tables", history: 7 * day, step: 10 * time.Minute, live: time.Minute, part: day},
+		{dataSet: fleet{api}, title: "three days of a fleet's positions", history: 3 * day, step: time.Minute, live: Pace, part: 12 * time.Hour},
+		{dataSet: estate{api}, title: "an estate's meters", history: estateHistory, step: time.Hour, live: time.Hour, part: 60 * day},
+		{dataSet: feeders{cluster}, title: "a week of the table demo.feeders", history: 8 * day, step: 15 * time.Minute, live: 15 * time.Minute, part: 2 * day},
 	}}
 }
 

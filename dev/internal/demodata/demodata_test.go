@@ -13,7 +13,7 @@ import (
 
 var now = time.Date(2026, time.June, 1, 12, 0, 0, 0, time.UTC)
 
-// recorder is a subject that keeps its times in memory.
+// recorder is a dataSet that keeps its times in memory.
 type recorder struct {
 	times []time.Time
 	fault error
@@ -35,7 +35,7 @@ func (r *recorder) write(_ context.Context, times iter.Seq[time.Time], _ time.Du
 
 func start(t *testing.T, r *recorder, at time.Time) *Writer {
 	t.Helper()
-	w := &Writer{[]*feed{{subject: r, history: 30 * day, step: time.Hour, live: Pace, part: day}}}
+	w := &Writer{[]*feed{{dataSet: r, history: 30 * day, step: time.Hour, live: Pace, part: day}}}
 	if err := w.Load(t.Context(), at, io.Discard); err != nil {
 		t.Fatal(err)
 	}

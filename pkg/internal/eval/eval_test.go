@@ -181,6 +181,13 @@ func TestAReadingFromTheFutureIsNotTheLatest(t *testing.T) {
 	}
 }
 
+func TestCarryFillsANullAtTheStart(t *testing.T) {
+	in := inputOf("a", series.Point{Time: hour(0), Value: 5}, series.Point{Time: hour(1), Value: series.Null()}, series.Point{Time: hour(2), Value: 7})
+	if got := must(Series(t.Context(), ask(`{"carry": true}`, 1, 2, roomy), nil, []*Input{in})).Lines[0].Points.Values; !slices.Equal(got, []float64{5, 7}) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestALegendKnowsZoneAndType(t *testing.T) {
 	l := (&Input{Name: "a", Zone: "campus/a", Type: "power"}).line(series.Labels{"room": "lab"}, series.Batch{})
 	if got := l.Legend("{{zone}} {{ type }} {{room}}") + "|" + l.Legend("{{floor}}"); got != "campus/a power lab|a" {

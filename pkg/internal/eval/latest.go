@@ -40,7 +40,7 @@ func Latest(ctx context.Context, q *query.Query, inputs []*Input) (Result, error
 		return Result{}, err
 	}
 	if l.AsTable {
-		return tableOf(ctx, a.lines, layout{timed: true, pivot: l.Pivot, shown: l.Show})
+		return tableOf(ctx, a.lines, tableShape{timed: true, pivot: l.Pivot, shown: l.Show})
 	}
 	return Result{Lines: a.lines, Numbers: q.Alert}, nil
 }

@@ -47,9 +47,9 @@ func Series(ctx context.Context, q *query.Query, catalog Catalog, inputs []*Inpu
 	case !a.table:
 		return Result{Lines: a.lines, Numbers: isProfile}, nil
 	case isProfile:
-		return tableOf(ctx, a.lines, layout{leading: profile.Per, pivot: e.Pivot})
+		return tableOf(ctx, a.lines, tableShape{leading: profile.Per, pivot: e.Pivot})
 	}
-	return tableOf(ctx, a.lines, layout{timed: true, pivot: e.Pivot})
+	return tableOf(ctx, a.lines, tableShape{timed: true, pivot: e.Pivot})
 }
 
 // admit refuses what the inputs cannot give, and drops a missing one unless a total would lack it.

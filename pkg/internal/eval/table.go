@@ -11,9 +11,9 @@ import (
 	"zerorow/pkg/internal/series"
 )
 
-// layout says how lines become a table. Each line gives a row for each of its
+// tableShape says how lines become a table. Each line gives a row for each of its
 // points, with a column for each label and one for the value.
-type layout struct {
+type tableShape struct {
 	timed   bool     // the first column is the time
 	leading []string // labels that are numbers, and come first
 	pivot   string   // the label whose values each get a column of their own
@@ -32,7 +32,7 @@ type rowGroup struct {
 	times  []int64
 }
 
-func tableOf(ctx context.Context, lines []Line, how layout) (Result, error) {
+func tableOf(ctx context.Context, lines []Line, how tableShape) (Result, error) {
 	groups, valueNames, err := how.group(lines)
 	if err != nil {
 		return Result{}, err
@@ -92,7 +92,7 @@ func perRow[T any](groups []*rowGroup, value func(*rowGroup) T) []T {
 }
 
 // group returns the groups of rows, and the names of the columns of values.
-func (how layout) group(lines []Line) (groups []*rowGroup, names []string, err error) {
+func (how tableShape) group(lines []Line) (groups []*rowGroup, names []string, err error) {
 	var sets []*pivoted
 	if how.pivot == "" {
 		for _, l := range lines {
@@ -146,7 +146,7 @@ func (how layout) group(lines []Line) (groups []*rowGroup, names []string, err e
 	return groups, names, nil
 }
 
-func (how layout) columnName(pivotValue, shown string) string {
+func (how tableShape) columnName(pivotValue, shown string) string {
 	switch {
 	case how.pivot == "":
 		return cmp.Or(shown, "value")

@@ -113,6 +113,17 @@ func TestFormulas(t *testing.T) {
 		chain = append(chain, object{"name": fmt.Sprint("f", i), "formula": "x", "inputs": object{"x": fmt.Sprint("f", i+1)}})
 	}
 	c.send("PUT datapoints", toJSON(t, chain)).fails(400, "deeper than 8")
+
+	t.Run("one that cannot be computed fails alone", func(t *testing.T) {
+		c := c.in(t)
+		c.send("PUT datapoints", toJSON(t, chain[:8])).ok()
+		c.send("PUT datapoints", toJSON(t, chain[8])).ok()
+		const model = `{"datapoints": ["f0", "p1"], "aggregate": "max", "window": "range"}`
+		frames := c.query(january, april, model)
+		want(t, frames, "{datapoint=p1} 2025-01-01=2000")
+		wantPhrases(t, notices(frames), `"f0" is left out`, "deeper than 8")
+		c.asAlert().queryFails(january, april, model, 400, "deeper than 8")
+	})
 }
 
 func TestWhileAndSilences(t *testing.T) {

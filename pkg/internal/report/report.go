@@ -5,6 +5,7 @@ package report
 import (
 	"context"
 	"fmt"
+	"hash/maphash"
 	"slices"
 	"strings"
 	"sync"
@@ -37,6 +38,7 @@ type Collector struct {
 	plan            []string
 	statements      capped[fmt.Stringer]
 	warnings, notes capped[string]
+	said            map[uint64]bool
 }
 
 // capped keeps the first items, and counts the others.
@@ -57,7 +59,7 @@ type contextKey struct{}
 
 // Start returns a context whose work is reported to a new Collector.
 func Start(ctx context.Context) (context.Context, *Collector) {
-	c := &Collector{}
+	c := &Collector{said: map[uint64]bool{}}
 	return context.WithValue(ctx, contextKey{}, c), c
 }
 
@@ -115,16 +117,20 @@ func (c *Collector) merge(s Stat, with func(a, b float64) float64) {
 }
 
 // Warn adds a warning to the panel.
-func (c *Collector) Warn(text string) { c.update(func() { addNotice(&c.warnings, text) }) }
+func (c *Collector) Warn(text string) { c.update(func() { c.addNotice(&c.warnings, text) }) }
 
 // Note adds a notice that is only information.
-func (c *Collector) Note(text string) { c.update(func() { addNotice(&c.notes, text) }) }
+func (c *Collector) Note(text string) { c.update(func() { c.addNotice(&c.notes, text) }) }
 
-func addNotice(notices *capped[string], text string) {
-	if !slices.Contains(notices.items, text) {
+// addNotice passes over a repeat. It remembers hashes, since there may be a notice for each of many series.
+func (c *Collector) addNotice(notices *capped[string], text string) {
+	if hash := maphash.String(seed, text); !c.said[hash] {
+		c.said[hash] = true
 		notices.add(text, maxNotices)
 	}
 }
+
+var seed = maphash.MakeSeed()
 
 func listNotices(notices capped[string], kind string) []string {
 	if notices.leftOut == 0 {
