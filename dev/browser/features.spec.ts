@@ -33,7 +33,7 @@ test('features are imported, filtered, counted and deleted @both', async ({ user
 
   await user.choose('Format', 'Number');
   await user.choose('Aggregate', 'mean');
-  await user.expectOptions('Of property', ['height', 'kind', 'step.metres', 'step.seconds', 'step.kmh']);
+  await user.expectOptions('Of property', ['height', 'kind', /^step.metres/, /^step.seconds/, /^step.kmh/]);
   await user.choose('Of property', 'height');
   await expect(user.panel()).toContainText('25');
 

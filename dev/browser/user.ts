@@ -124,7 +124,7 @@ export class User {
     await this.page.evaluate(() => (document.activeElement as HTMLElement).blur());
   }
 
-  async expectOptions(name: string, options: string[]) {
+  async expectOptions(name: string, options: Array<string | RegExp>) {
     const field = this.page.getByRole('combobox', { name, exact: true });
     await field.click();
     await expect(this.page.getByRole('option')).toHaveText(options);
