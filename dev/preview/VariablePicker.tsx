@@ -1,5 +1,5 @@
 import type { DataQuery } from '@grafana/schema';
-import { Button, Combobox, Field, Input, MultiCombobox, Stack } from '@grafana/ui';
+import { Button, Combobox, Field, Input, Label, MultiCombobox, Stack } from '@grafana/ui';
 import { useId, useState } from 'react';
 
 import type { Variable } from './model';
@@ -30,9 +30,16 @@ export function VariablePicker(props: Props) {
       ...variable,
       current: { value: values.at(-1) === all ? all : values.filter((value) => value !== all) },
     });
+  // Grafana 12.3's MultiCombobox drops its id, so it points to its label instead.
+  const labelId = `${id}-label`;
+  const label = (
+    <Label id={labelId} htmlFor={id}>
+      {variable.label ?? variable.name}
+    </Label>
+  );
   return (
     <Stack alignItems="flex-end" gap={0.5}>
-      <Field label={variable.label ?? variable.name} error={error} invalid={Boolean(error)} noMargin>
+      <Field label={label} error={error} invalid={Boolean(error)} noMargin>
         {variable.type === 'textbox' ? (
           <Input
             id={id}
@@ -44,6 +51,7 @@ export function VariablePicker(props: Props) {
         ) : variable.multi ? (
           <MultiCombobox
             id={id}
+            aria-labelledby={labelId}
             width={28}
             options={options}
             value={chosen}
