@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/grafana/grafana-plugin-sdk-go/data"
@@ -29,8 +30,10 @@ func (b *bench) meterStore() (fresh func() host.Caller, load func(csv []byte, pa
 	}
 	return fresh, func(csv []byte, pack ...string) {
 		writer := fresh()
-		_, err := writer.Send(b.ctx, http.MethodPost, "readings", "text/csv", append([]byte("datapoint,time,value\n"), csv...))
-		b.must(err)
+		for lines := range slices.Chunk(slices.Collect(bytes.Lines(csv)), linesPerWrite) {
+			_, err := writer.Send(b.ctx, http.MethodPost, "readings", "text/csv", append([]byte("datapoint,time,value\n"), bytes.Join(lines, nil)...))
+			b.must(err)
+		}
 		for _, datapoint := range pack {
 			_, err := writer.Send(b.ctx, http.MethodPost, "pack?datapoint="+datapoint, "", nil)
 			b.must(err)
