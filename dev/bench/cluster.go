@@ -1,10 +1,7 @@
 package main
 
 import (
-	"bytes"
-	"fmt"
 	"os"
-	"time"
 
 	"github.com/gocql/gocql"
 
@@ -29,15 +26,8 @@ func measureCluster(b *bench) {
 	b.cleanups = append(b.cleanups, session.Close)
 
 	b.address = cluster.Address()
-	ours := zeroRow{b.ctx, b.plugin(map[string]any{"allowWrites": true, "packAfter": "off", "replication": map[string]int{"datacenter1": 3}})}
-	lines := oneReadingEach()
-	write := func() error {
-		return ours.write(bytes.ReplaceAll(lines, []byte("@"), fmt.Append(nil, time.Now().UnixNano())))
-	}
-	bare := func() error { return b.bareInserts(session, "zerorow") }
-	b.must(write()) // creates the store and the datapoints
+	caller := b.plugin(map[string]any{"allowWrites": true, "packAfter": "off", "replication": map[string]int{"datacenter1": 3}})
 	b.progress("warming three nodes")
-	b.medians(write, bare)
-	took := b.medians(write, bare)
-	b.faster("5,000 datapoints with a reading each, on three nodes", took[0], took[1], unbatchedRatio)
+	ours, bare := b.timeManySensors(caller, session, "zerorow")
+	b.faster("5,000 datapoints with a reading each, on three nodes", ours, bare, unbatchedRatio)
 }

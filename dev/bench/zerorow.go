@@ -15,6 +15,7 @@ import (
 	"github.com/gocql/gocql"
 	"golang.org/x/sync/errgroup"
 
+	"zerorow/dev/internal/host"
 	"zerorow/internal/checkout"
 	"zerorow/internal/localcassandra"
 )
@@ -89,16 +90,22 @@ func measureSingleWrites(b *bench) {
 
 func measureManySensors(b *bench) {
 	keyspace := b.keyspace()
-	ours := zeroRow{b.ctx, b.plugin(map[string]any{"storeKeyspace": keyspace, "allowWrites": true})}
+	caller := b.plugin(map[string]any{"storeKeyspace": keyspace, "allowWrites": true})
+	ours, bare := b.timeManySensors(caller, b.session, keyspace)
+	b.faster("5,000 datapoints with a reading each, against bare INSERTs", ours, bare, 0.8)
+}
+
+// timeManySensors times a request with a reading for each of manySensors, and as many bare INSERTs.
+func (b *bench) timeManySensors(caller host.Caller, session *gocql.Session, keyspace string) (ours, bare time.Duration) {
 	lines := oneReadingEach()
 	write := func() error {
-		return ours.write(bytes.ReplaceAll(lines, []byte("@"), fmt.Append(nil, time.Now().UnixNano())))
+		return zeroRow{b.ctx, caller}.write(bytes.ReplaceAll(lines, []byte("@"), fmt.Append(nil, time.Now().UnixNano())))
 	}
-	bare := func() error { return b.bareInserts(b.session, keyspace) }
-	b.must(write()) // creates the store and the datapoints
-	b.medians(write, bare)
-	took := b.medians(write, bare)
-	b.faster("5,000 datapoints with a reading each, against bare INSERTs", took[0], took[1], 0.8)
+	insert := func() error { return b.bareInserts(session, keyspace) }
+	b.must(write())          // creates the store and the datapoints
+	b.medians(write, insert) // only to warm up
+	took := b.medians(write, insert)
+	return took[0], took[1]
 }
 
 // bareInserts writes a row for each of manySensors, 64 at a time.
