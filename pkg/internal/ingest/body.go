@@ -15,6 +15,9 @@ import (
 	"zerorow/pkg/internal/fault"
 )
 
+// replacementCharacter is what a decoder puts for bytes that do not fit its character set.
+var replacementCharacter = []byte("\uFFFD")
+
 // Text turns a body into UTF-8: by its byte order mark, else by charset, else by
 // the charset in its content type. It refuses bytes that do not fit.
 func Text(body []byte, contentType, charset string) ([]byte, error) {
@@ -22,20 +25,12 @@ func Text(body []byte, contentType, charset string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	misfit := bytes.IndexByte(text, 0)
-	if misfit < 0 && (!utf8.Valid(text) || bytes.Contains(text, []byte("\uFFFD"))) {
-		misfit = bytes.IndexRune(text, utf8.RuneError)
-	}
-	switch {
-	case misfit < 0:
+	if bytes.IndexByte(text, 0) < 0 && !bytes.Contains(text, replacementCharacter) && utf8.Valid(text) {
 		return text, nil
-	case bytes.HasPrefix(text, []byte("\x1f")):
-		return nil, fault.Invalid.Errorf("the body is packed with gzip; add the header Content-Encoding: gzip")
-	case bytes.HasPrefix(text, []byte("PK\x03\x04")):
-		return nil, fault.Invalid.Errorf("the body is a workbook or a zip archive; save the sheet as CSV")
 	}
-	return nil, fault.Invalid.Errorf("line %d has bytes that are not text in the body's character set; "+
-		"name the right one with charset, such as charset=windows-1252 or charset=utf-16le", lineAt(text, misfit))
+	return nil, fault.Invalid.Errorf("line %d has bytes that are not text in the body's character set; name the right one with charset, "+
+		"such as charset=windows-1252 or charset=utf-16le. A workbook must be saved as CSV, and gzip takes the header Content-Encoding: gzip",
+		lineAt(text, bytes.IndexAny(text, "\x00\uFFFD")))
 }
 
 func decode(body []byte, contentType, charset string) ([]byte, error) {
@@ -44,9 +39,6 @@ func decode(body []byte, contentType, charset string) ([]byte, error) {
 	encoding, err := htmlindex.Get(charset)
 	if err != nil {
 		return nil, fault.Unsupported.Errorf("charset %.40q is unknown; use a name such as utf-8 or windows-1252", charset)
-	}
-	if encoding == unicode.UTF8 && utf8.Valid(body) { // spares a copy of the whole body
-		return bytes.TrimPrefix(body, []byte("\uFEFF")), nil
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), body)
 	if err != nil {

@@ -169,11 +169,12 @@ func ascending(b series.Batch) series.Batch {
 		}
 		b = sorted
 	}
-	kept := b.Slice(0, 0)
+	kept := 0
 	for i, t := range b.Times {
 		if i+1 == b.Len() || b.Times[i+1] != t {
-			kept.Append(t, b.Values[i])
+			b.Times[kept], b.Values[kept] = t, b.Values[i]
+			kept++
 		}
 	}
-	return kept
+	return b.Slice(0, kept)
 }

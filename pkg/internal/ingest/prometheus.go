@@ -1,11 +1,13 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"mime"
+	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -161,36 +163,36 @@ func decodeLabels(encoded []byte) (name string, tags map[string]string, err erro
 	if len(encoded) > maxEncodedLabels {
 		return "", nil, errLongName
 	}
-	tags = map[string]string{}
+	var labels []tag
 	err = eachField(encoded, func(label protoField) error {
-		var key, value string
+		var t tag
 		err := label.each(func(f protoField) error {
 			switch f.number {
 			case labelName:
-				key = string(f.bytes)
+				t.key = f.bytes
 			case labelValue:
-				value = string(f.bytes)
+				t.value = f.bytes
 			}
 			return nil
 		})
-		if _, twice := tags[key]; twice && err == nil {
-			return fmt.Errorf("a series has the label %.40q twice", key)
-		}
-		if value != "" { // an empty label is an absent one
-			tags[key] = value
+		if len(t.value) > 0 { // an empty label is an absent one
+			labels = append(labels, t)
 		}
 		return err
 	})
-	metric := tags["__name__"]
-	delete(tags, "__name__")
-	switch name = tagEscaper.Replace(metric) + spellTags(tags); {
-	case err != nil:
-	case metric == "":
-		err = errors.New("a series has no label __name__")
-	case len(name) > maxName:
-		err = fmt.Errorf("%.60s: %w", metric, errLongName)
+	if err := cmp.Or(err, sortTags(labels)); err != nil {
+		return "", nil, err
 	}
-	return name, tags, err
+	at := slices.IndexFunc(labels, func(t tag) bool { return string(t.key) == "__name__" })
+	if at < 0 {
+		return "", nil, errors.New("a series has no label __name__")
+	}
+	metric := labels[at].value
+	labels = slices.Delete(labels, at, at+1)
+	if name = string(appendTags(appendEscaped(nil, metric), labels)); len(name) > maxName {
+		return "", nil, fmt.Errorf("%.60s: %w", metric, errLongName)
+	}
+	return name, tagMap(labels), nil
 }
 
 func (w *remoteWrite) readSample(s *gathered, sample protoField) error {

@@ -131,6 +131,12 @@ func (r *timeReader) read(text string) (ms int64, local bool, err error) {
 	if r.Pattern != nil {
 		return r.Pattern.read(text)
 	}
+	// Most columns are RFC 3339 in UTC throughout. Below a time of that spelling, the checks that follow cannot fail.
+	if r.above.hasOffset && r.above.shape() == yearFirst && looksLikeUTC(text) {
+		if t, err := time.Parse(time.RFC3339, text); err == nil {
+			return t.UnixMilli(), false, nil
+		}
+	}
 	e, isNumber := scanEpoch(text)
 	if isNumber && r.Precision == serialDays {
 		return e.serial(), true, r.agree(text, serialDays, 0)
@@ -171,6 +177,11 @@ func (r *timeReader) read(text string) (ms int64, local bool, err error) {
 		return 0, false, err
 	}
 	return ms - s.offset.Milliseconds(), !s.hasOffset, r.agree(text, "", s.shape())
+}
+
+// looksLikeUTC spares time.Parse the texts that it would refuse, as its errors are slow.
+func looksLikeUTC(text string) bool {
+	return len(text) >= len("2025-01-31T23:30:00Z") && text[len(time.DateOnly)] == 'T' && text[len(text)-1] == 'Z'
 }
 
 // isDateAndHour tells 2025013123, as weather services write it, from epoch seconds, which would lie in 2034.

@@ -6,8 +6,6 @@ package sheet
 
 import (
 	"bytes"
-	"encoding/csv"
-	"iter"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -153,52 +151,4 @@ func UsualWidth(rows []Row) int {
 		}
 	}
 	return usual
-}
-
-// rows yields the rows that are not blank, in memory that it uses again. A row
-// with an error still has its cells.
-func (s *Sheet) rows() iter.Seq2[Row, error] {
-	return func(yield func(Row, error) bool) {
-		reader := s.reader(s.text)
-		reader.LazyQuotes = true // for 5" pipes, and ="0042"
-		for {
-			start := reader.InputOffset()
-			cells, err := reader.Read()
-			if err != nil { // With lazy quotes, the only error is the end.
-				return
-			}
-			line, _ := reader.FieldPos(0)
-			row := Row{line, cells}
-			if raw := s.text[start:reader.InputOffset()]; bytes.IndexByte(raw, '"') >= 0 {
-				err = s.unquote(row, raw)
-			}
-			if row.Width() > 0 && !yield(row, err) {
-				return
-			}
-		}
-	}
-}
-
-func (s *Sheet) reader(text []byte) *csv.Reader {
-	reader := csv.NewReader(bytes.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = s.Delimiter, -1, true
-	return reader
-}
-
-// unquote takes off the quotes that encoding/csv leaves: those of ="0042", and
-// those after a space. It refuses a stray quote that has swallowed the lines below it.
-func (s *Sheet) unquote(row Row, raw []byte) error {
-	for i, cell := range row.Cells {
-		if len(cell) > 2 && (cell[0] == '=' || cell[0] == ' ') {
-			if quoted := strings.TrimSpace(cell[1:]); len(quoted) > 1 && quoted[0] == '"' && quoted[len(quoted)-1] == '"' {
-				row.Cells[i] = quoted[1 : len(quoted)-1]
-			}
-		}
-	}
-	if bytes.IndexByte(bytes.Trim(raw, "\r\n"), '\n') >= 0 {
-		if _, err := s.reader(raw).Read(); err != nil {
-			return fault.Invalid.Errorf("line %d: a quote is opened and not closed", row.Line)
-		}
-	}
-	return nil
 }

@@ -91,6 +91,7 @@ func (s *Sheet) Table(header Row, first int, skip func(Row) bool) (*Table, error
 	}
 	lineEnds := bytes.Count(s.text, []byte("\n"))
 	table, columns := &Table{delimiter: s.Delimiter, headers: map[string]int{}}, s.newColumns(width)
+	table.Lines = make([]int32, 0, min(lineEnds+1, maxRows))
 	fewestAbove, last := width, width // cells in a row
 	add := func(row Row) error {
 		switch {
@@ -132,7 +133,7 @@ func (s *Sheet) Table(header Row, first int, skip func(Row) bool) (*Table, error
 		return nil, fault.Invalid.Errorf("line %d is shorter than all others and has no line end, so the file seems cut off; remove the line, or end it", table.Lines[rows-1])
 	}
 	for i := range columns {
-		table.Columns = append(table.Columns, Column{Number: i + 1, Header: oneLine(header.Cell(i)), cells: columns[i].String()})
+		table.Columns = append(table.Columns, Column{Number: i + 1, Header: strings.Clone(oneLine(header.Cell(i))), cells: columns[i].String()})
 		table.headers[table.Columns[i].Header]++
 	}
 	return table, nil
