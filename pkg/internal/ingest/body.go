@@ -29,7 +29,7 @@ func Text(body []byte, contentType, charset string) ([]byte, error) {
 		return text, nil
 	}
 	return nil, fault.Invalid.Errorf("line %d has bytes that are not text in the body's character set; name the right one with charset, "+
-		"such as charset=windows-1252 or charset=utf-16le. A workbook must be saved as CSV, and gzip takes the header Content-Encoding: gzip",
+		"such as charset=windows-1252 or charset=utf-16le. For a workbook, save the sheet as CSV; for gzip, add the header Content-Encoding: gzip",
 		lineAt(text, bytes.IndexAny(text, "\x00\uFFFD")))
 }
 
