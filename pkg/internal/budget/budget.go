@@ -2,7 +2,8 @@
 //
 // A request opens an Account, and reserves memory before it allocates it. Its
 // first few MiB come from a pool of their own, so that small panels and alerts
-// pass while large requests wait.
+// pass while large requests wait. Work that others should not wait behind, such as
+// an import or reading ahead, keeps within a Share.
 package budget
 
 import (
@@ -70,29 +71,52 @@ func Scope(ctx context.Context) (_ context.Context, done func()) {
 	return context.WithValue(ctx, contextKey{}, s), func() { s.release(math.MaxInt, true) }
 }
 
-var errBusy = fault.Busy.Errorf("other requests are using the plugin's memory: try again in a moment, or ask for less")
+// A Share is how much of the large pool, from 0 to 1, may be in use once a reservation
+// has been made. What it leaves stays free for others, and so does the small pool.
+type Share float64
+
+const everything Share = 1 // with the small pool
+
+// ErrBusy refuses a request for which there is no memory now.
+var ErrBusy = fault.Busy.Errorf("other requests are using the plugin's memory: try again in a moment, or ask for less")
 
 // Reserve takes memory until Release, or the end of the context's Scope or Account.
 // It waits its turn or refuses. Without an Account it does nothing.
 //
 // It takes a lock, so reserve for a page or a batch, not for each row.
-func Reserve(ctx context.Context, bytes int) error {
+func Reserve(ctx context.Context, bytes int) error { return everything.Reserve(ctx, bytes) }
+
+// Reserve is the package's Reserve, within the share.
+func (share Share) Reserve(ctx context.Context, bytes int) error {
 	s, _ := ctx.Value(contextKey{}).(*scope)
 	if s == nil || bytes <= 0 {
 		return nil
 	}
 	for {
-		freed, err := s.take(bytes)
+		freed, err := s.takeOrQueue(bytes, share)
 		if freed == nil {
 			return err
 		}
 		select {
 		case <-freed:
 		case <-ctx.Done():
-			return errBusy
+			return ErrBusy
 		}
 	}
 }
+
+// TryReserve is Reserve that never waits, and reports whether there was room.
+func (share Share) TryReserve(ctx context.Context, bytes int) bool {
+	s, _ := ctx.Value(contextKey{}).(*scope)
+	if s == nil || bytes <= 0 {
+		return true
+	}
+	s.account.budget.mu.Lock()
+	defer s.account.budget.mu.Unlock()
+	return s.take(bytes, share)
+}
+
+func (share Share) of(bytes int) int { return int(float64(share) * float64(bytes)) }
 
 // Release gives back memory that was reserved with the same context.
 func Release(ctx context.Context, bytes int) {
@@ -109,35 +133,43 @@ func (s *scope) add(bytes int) {
 	}
 }
 
-// take reserves bytes, or refuses, or returns a channel to wait on before trying again.
-func (s *scope) take(bytes int) (wait <-chan struct{}, err error) {
-	a, b := s.account, s.account.budget
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	switch {
+// take reserves bytes if there is room. The caller holds the lock.
+func (s *scope) take(bytes int, share Share) bool {
+	switch a, b := s.account, s.account.budget; {
 	case s.ended(): // nobody would give it back
-		return nil, nil
-	case bytes <= b.allowance-a.small && bytes <= b.small-b.smallUsed:
+		return true
+	case share == everything && bytes <= b.allowance-a.small && bytes <= b.small-b.smallUsed:
 		a.small, b.smallUsed = a.small+bytes, b.smallUsed+bytes
-	case bytes > b.large-a.large:
-		return nil, fault.Invalid.Errorf("this request needs more than %d MiB of memory: choose a shorter range, a longer window, or fewer series or aggregates", b.large>>20)
-	case bytes <= b.large-b.largeUsed:
+	case bytes <= share.of(b.large)-b.largeUsed:
 		if a.large == 0 {
 			b.holders++
 		}
 		a.large, b.largeUsed = a.large+bytes, b.largeUsed+bytes
-	case a.large == 0:
-		return b.freed, nil
 	default:
+		return false
+	}
+	s.add(bytes)
+	return true
+}
+
+// takeOrQueue reserves bytes, or refuses, or returns a channel to wait on before trying again.
+func (s *scope) takeOrQueue(bytes int, share Share) (wait <-chan struct{}, err error) {
+	a, b := s.account, s.account.budget
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch most := share.of(b.large); {
+	case s.take(bytes, share):
+		return nil, nil
+	case bytes > most-a.large:
+		return nil, fault.Invalid.Errorf("this request needs more than %d MiB of memory: choose a shorter range, a longer window, or fewer series, aggregates or columns", most>>20)
+	case a.large > 0:
 		// If every holder waited for more, none would ever give any back.
 		if b.waiting[a] = true; len(b.waiting) == b.holders {
 			delete(b.waiting, a)
-			return nil, errBusy
+			return nil, ErrBusy
 		}
-		return b.freed, nil
 	}
-	s.add(bytes)
-	return nil, nil
+	return b.freed, nil
 }
 
 func (s *scope) release(bytes int, closing bool) {

@@ -83,3 +83,28 @@ func TestScopesGiveBackOnlyTheirOwn(t *testing.T) {
 		t.Errorf("%d are in use by %d", b.largeUsed, b.holders)
 	}
 }
+
+func TestAShareLeavesTheRestToOthers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const half Share = 0.5
+		b := New(100, 10, 5)
+		first, account := b.Open(t.Context())
+		second, _ := b.Open(t.Context())
+		query, queryAccount := b.Open(t.Context())
+		if !half.TryReserve(first, 40) || !half.TryReserve(second, 5) || half.TryReserve(second, 6) || b.smallUsed != 0 {
+			t.Fatalf("%d and %d are in use", b.largeUsed, b.smallUsed)
+		}
+		waiting := make(chan error, 1)
+		go func() { waiting <- half.Reserve(second, 40) }()
+		synctest.Wait()
+		reserve(t, query, 55)
+		account.Close()
+		if synctest.Wait(); len(waiting) > 0 {
+			t.Fatal("it did not wait:", <-waiting)
+		}
+		queryAccount.Close()
+		if err := <-waiting; err != nil {
+			t.Error(err)
+		}
+	})
+}
