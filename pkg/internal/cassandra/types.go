@@ -27,6 +27,8 @@ type scalar struct {
 	size   int    // in bytes; 0 if it varies
 	packed bool   // a vector holds it without a length
 	quoted bool   // JSON holds its text as a string
+	isText bool
+	isBlob bool
 
 	text    func(value []byte) string
 	parse   func(text string) (value []byte, ok bool)
@@ -56,9 +58,9 @@ var scalars = map[string]*scalar{
 	"timeuuid":  {class: "TimeUUIDType", size: 16, packed: true, quoted: true, text: uuidText, parse: parseTimeUUID, example: "50554d6e-29bb-11e5-b345-feff819cdc9f", time: uuidTime},
 	"uuid":      {class: "UUIDType", size: 16, packed: true, quoted: true, text: uuidText, parse: parseUUID, example: "123e4567-e89b-42d3-a456-426614174000"},
 
-	"text":  {class: "UTF8Type", quoted: true, text: plainText, parse: parseText, example: "abc"},
-	"ascii": {class: "AsciiType", quoted: true, text: plainText, parse: parseASCII, example: "abc"},
-	"blob":  {class: "BytesType", quoted: true, text: blobText, parse: parseBlob, example: "0xcafe"},
+	"text":  {class: "UTF8Type", quoted: true, isText: true, text: plainText, parse: parseText, example: "abc"},
+	"ascii": {class: "AsciiType", quoted: true, isText: true, text: plainText, parse: parseASCII, example: "abc"},
+	"blob":  {class: "BytesType", quoted: true, isBlob: true, text: blobText, parse: parseBlob, example: "0xcafe"},
 	"inet":  {class: "InetAddressType", quoted: true, text: inetText, parse: parseInet, example: "192.0.2.1"},
 }
 
@@ -187,7 +189,7 @@ func (t *Type) IsInteger() bool { return t.IsNumber() && t.scalar.integer != nil
 func (t *Type) IsTime() bool { return t.scalar != nil && t.scalar.time != nil }
 
 // IsText reports whether t is text, varchar or ascii.
-func (t *Type) IsText() bool { return t.scalar == scalars["text"] || t.scalar == scalars["ascii"] }
+func (t *Type) IsText() bool { return t.scalar != nil && t.scalar.isText }
 
 // IsComposite reports whether t is a collection, tuple, user type or vector, whose Text is JSON.
 func (t *Type) IsComposite() bool { return t.scalar == nil }

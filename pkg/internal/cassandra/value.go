@@ -20,7 +20,7 @@ func (t *Type) IsNull(value []byte) bool {
 	if t.scalar != nil && t.scalar.size > 0 {
 		return len(value) != t.scalar.size
 	}
-	return value == nil || len(value) == 0 && !t.IsText() && t.scalar != scalars["blob"]
+	return value == nil || len(value) == 0 && (t.scalar == nil || !t.scalar.isText && !t.scalar.isBlob)
 }
 
 // Number returns the nearest float64, or NaN for null and for a type that is no
