@@ -28,6 +28,9 @@ func Explain(err error) error {
 	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, gocql.ErrTimeoutNoResponse) {
 		return fault.Timeout.Errorf("no answer within queryTimeout: %w", err)
 	}
+	if errors.Is(err, gocql.ErrFrameTooBig) {
+		return fault.Invalid.Errorf("a page of rows has over 256 MiB: leave out the widest columns: %w", err)
+	}
 	if _, ok := errors.AsType[gocql.MarshalError](err); ok {
 		return fault.Invalid.Errorf("%w", err)
 	}

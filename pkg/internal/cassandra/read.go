@@ -7,6 +7,7 @@ import (
 
 	"github.com/gocql/gocql"
 
+	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/report"
 )
@@ -25,17 +26,32 @@ type Page struct {
 	next []byte
 	// NextSize, if the consumer sets it, is the most rows in the pages that follow.
 	NextSize int
+
+	reserved int
+	measures bool
+	bytes    int // of the values scanned so far, if it measures
 }
 
 // Len returns the number of rows.
 func (p *Page) Len() int { return p.rows.NumRows() }
+
+// More reports whether the server has cut the result after this page.
+func (p *Page) More() bool { return len(p.next) > 0 }
 
 // Columns describes the result, even one without rows.
 func (p *Page) Columns() []gocql.ColumnInfo { return p.rows.Columns() }
 
 // Scan decodes the next row, and reports whether there was one. After a
 // failure it reports false, and Err says why.
-func (p *Page) Scan(dest ...any) bool { return p.rows.Scan(dest...) }
+func (p *Page) Scan(dest ...any) bool {
+	scanned := p.rows.Scan(dest...)
+	for i := 0; scanned && p.measures && i < len(dest); i++ {
+		if raw, ok := dest[i].(*Raw); ok {
+			p.bytes += 4 + len(*raw) // with its length
+		}
+	}
+	return scanned
+}
 
 // ScanAll decodes every row into the same destinations, for those that append.
 func (p *Page) ScanAll(dest ...any) error {
@@ -81,10 +97,16 @@ func (c *Client) Pages(ctx context.Context, s Statement) iter.Seq2[*Page, error]
 
 // yieldFrom yields page and those after it, and reports whether it reached the end.
 func (c *Client) yieldFrom(ctx context.Context, s Statement, page *Page, yield func(*Page, error) bool) bool {
-	for yield(page, nil) {
+	for {
+		goOn := yield(page, nil)
+		budget.Release(ctx, page.reserved)
+		if !goOn {
+			return false
+		}
+		s.Sizer.learn(page.Len(), page.bytes)
 		err := page.Err()
 		if err == nil {
-			if len(page.next) == 0 {
+			if !page.More() {
 				return true
 			}
 			s.PageSize = cmp.Or(page.NextSize, s.PageSize)
@@ -92,10 +114,9 @@ func (c *Client) yieldFrom(ctx context.Context, s Statement, page *Page, yield f
 		}
 		if err != nil {
 			yield(nil, err)
-			break
+			return false
 		}
 	}
-	return false
 }
 
 type everyDatacenterKey struct{}
@@ -107,9 +128,13 @@ func InEveryDatacenter(ctx context.Context) context.Context {
 }
 
 func (c *Client) fetch(ctx context.Context, s Statement, state []byte) (*Page, error) {
-	var page Page
+	size, bytes := s.Sizer.next(cmp.Or(s.PageSize, DefaultPageSize))
+	if err := budget.Reserve(ctx, bytes); err != nil {
+		return nil, err
+	}
+	page := Page{reserved: bytes, measures: s.Sizer != nil}
 	err := c.send(ctx, c.reads, func(session *gocql.Session) error {
-		query := session.Query(s.CQL+s.Comment, s.Args...).WithContext(ctx).Idempotent(true).PageSize(cmp.Or(s.PageSize, DefaultPageSize))
+		query := session.Query(s.CQL+s.Comment, s.Args...).WithContext(ctx).Idempotent(true).PageSize(size)
 		if ctx.Value(everyDatacenterKey{}) != nil && c.nodes.Load().inManyDatacenters() {
 			query.Consistency(gocql.EachQuorum)
 		}
@@ -121,15 +146,16 @@ func (c *Client) fetch(ctx context.Context, s Statement, state []byte) (*Page, e
 		return nil
 	})
 	if err != nil {
+		budget.Release(ctx, bytes)
 		return nil, err
 	}
 	page.next = page.rows.PageState()
-	trace := report.From(ctx)
+	collector := report.From(ctx)
 	for _, warning := range page.rows.Warnings() {
-		trace.Warn("Cassandra warns: " + warning)
+		collector.Warn("Cassandra warns: " + warning)
 	}
 	if !s.Derived {
-		trace.AddRows(page.Len())
+		collector.AddRows(page.Len())
 	}
 	return &page, nil
 }

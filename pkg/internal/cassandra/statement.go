@@ -16,6 +16,8 @@ type Statement struct {
 	Args []any
 	// PageSize is the most rows in one page; 0 means DefaultPageSize.
 	PageSize int
+	// Sizer, if set, shortens the pages of wide rows, and reserves their memory.
+	Sizer *PageSizer
 	// Partitions is how many the statement names, if several and not in a KeyList.
 	Partitions int
 	// Derived keeps rows that are not users' own, such as packs, out of "Rows read".
