@@ -100,7 +100,7 @@ func (c *Cache) Forget() (count int) {
 	return count
 }
 
-// largestFill is the most bytes that one span may hold before its days enter the cache.
+// largestFill is the most bytes that a query may hold of days that have yet to enter the cache.
 func (m *memory) largestFill() int { return min(m.size/4, 64<<20) }
 
 func (m *memory) get(key cacheKey) *entry {

@@ -11,7 +11,7 @@ import (
 // A filler makes an entry of each day of a span, while its readings pass by.
 type filler struct {
 	view     *cacheView
-	flights  []*flight       // of consecutive days
+	flights  []*flight       // of the consecutive days that are still being read
 	days     []*entryBuilder // beside them; none once the span has proved too large
 	open     map[seriesID]*openDay
 	size     int
@@ -82,20 +82,34 @@ func (f *filler) note(ctx context.Context, byDay map[int64]*notes) error {
 	return err
 }
 
-// finish lands the span's flights. Each day repeats what is known of the whole table.
-func (f *filler) finish(ctx context.Context, ofTable *notes) {
-	defer budget.Release(ctx, f.reserved)
+func (f *filler) hasDayBefore(t int64) bool {
+	return len(f.flights) > 0 && f.flights[0].key.within.To <= t
+}
+
+// keepBefore lands the days that end by t, whose readings have all come. Each repeats what is known of the whole table.
+func (f *filler) keepBefore(t int64, ofTable *notes) {
 	for id, open := range f.open {
-		f.closeDay(id, open)
+		if dayOf(open.readings.Times[0]).To <= t {
+			f.closeDay(id, open)
+			delete(f.open, id)
+		}
 	}
-	for i, flight := range f.flights {
+	for f.hasDayBefore(t) {
 		var e *entry
 		if f.days != nil {
-			f.days[i].notes.merge(ofTable)
-			e = f.days[i].finish()
+			f.days[0].notes.merge(ofTable)
+			e, f.size = f.days[0].finish(), f.size-(f.days[0].size-entryOverhead)
+			f.days[0], f.days = nil, f.days[1:]
 		}
-		f.view.land(flight, e)
+		f.view.land(f.flights[0], e)
+		f.flights[0], f.flights = nil, f.flights[1:] // so that the cache alone holds the entry
 	}
+}
+
+// finish lands the rest of the span.
+func (f *filler) finish(ctx context.Context, ofTable *notes) {
+	f.keepBefore(series.MaxTime, ofTable)
+	budget.Release(ctx, f.reserved)
 	if f.days == nil {
 		report.From(ctx).Plan("settledAfter: these days are too large for cacheSize, and are not kept")
 	}

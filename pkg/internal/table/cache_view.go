@@ -111,7 +111,7 @@ func (v *cacheView) divide(ctx context.Context, groups []*group, r series.Range)
 	flights, own := v.claim(keys)
 	var spans []span
 	for i, g := range groups {
-		spans = append(spans, v.spansOf(g, flights[i*days:(i+1)*days], own[i*days:])...)
+		spans = append(spans, spansOf(g, flights[i*days:(i+1)*days], own[i*days:])...)
 		if r.To > v.settled {
 			spans = append(spans, span{group: g, within: series.Range{From: v.settled, To: r.To}})
 		}
@@ -120,13 +120,10 @@ func (v *cacheView) divide(ctx context.Context, groups []*group, r series.Range)
 }
 
 // spansOf joins a group's consecutive days that are read in the same way.
-func (v *cacheView) spansOf(g *group, flights []*flight, own []bool) []span {
-	// Days enter the cache month by month, unless each part would read whole partitions again.
-	m := v.source.mapping
-	monthly := len(m.sliced) > 0 || len(m.buckets) > 0 && m.bucketSize() <= day
+func spansOf(g *group, flights []*flight, own []bool) []span {
 	var spans []span
 	for i, f := range flights {
-		if i == 0 || own[i] != own[i-1] || own[i] && monthly && time.Unix(0, f.key.within.From).UTC().Day() == 1 {
+		if i == 0 || own[i] != own[i-1] {
 			spans = append(spans, span{group: g, within: f.key.within})
 		}
 		last := &spans[len(spans)-1]
@@ -143,7 +140,9 @@ func (v *cacheView) spansOf(g *group, flights []*flight, own []bool) []span {
 func (v *cacheView) abandon(spans []span) {
 	for _, s := range spans {
 		for _, f := range s.fills {
-			v.land(f, nil)
+			if f != nil {
+				v.land(f, nil)
+			}
 		}
 	}
 }

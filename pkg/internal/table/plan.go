@@ -23,6 +23,7 @@ type job struct {
 	periods []period     // none if the table has no bucket
 	within  series.Range // the rows to take from them
 	span    int          // which of a read's spans it belongs to
+	rest    int64        // neither it nor a later job of the span has an older row
 	withTTL bool         // it also asks when the rows expire
 }
 
@@ -41,6 +42,21 @@ func (m *mapping) plan(r series.Range, shards int) ([]job, error) {
 		jobs = slices.Concat(slice.Map(jobs, job.cut)...)
 	}
 	return jobs, nil
+}
+
+// planFill is plan for days that are to be kept. They enter the cache job by job, so the jobs are short.
+// Long buckets are read singly, since the key that tells their rows apart costs as much as the TTLs do.
+func (m *mapping) planFill(r series.Range) ([]job, error) {
+	jobs, err := m.plan(r, 1)
+	if len(m.buckets) > 0 && m.bucketSize() > jobSpan/4 {
+		jobs = slices.Concat(slice.Map(jobs, func(j job) []job { return j.singly(oldestFirst) })...)
+	}
+	rest := series.MaxTime
+	for i := range slices.Backward(jobs) {
+		rest = min(rest, jobs[i].within.From)
+		jobs[i].rest, jobs[i].withTTL = rest, true
+	}
+	return jobs, err
 }
 
 // planGroups returns the jobs that read r: group by group, and each in time order.

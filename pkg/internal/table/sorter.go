@@ -104,7 +104,11 @@ func (q *queue) add(points []series.Point, bucket int64, descending bool) {
 // finish releases everything.
 func (s *sorter) finish(ctx context.Context) error {
 	defer budget.Release(ctx, s.reserved*bytesPerWaiting)
-	return s.release(func([]series.Point) int64 { return series.MaxTime })
+	return s.releaseBefore(series.MaxTime)
+}
+
+func (s *sorter) releaseBefore(t int64) error {
+	return s.release(func([]series.Point) int64 { return t })
 }
 
 func byTime(a, b series.Point) int { return cmp.Compare(a.Time, b.Time) }
@@ -143,8 +147,8 @@ func (s *sorter) release(limit func(sorted []series.Point) int64) error {
 			q.released = points[len(points)-1].Time
 		}
 		q.points, s.waiting = slices.Delete(q.points, 0, count), s.waiting-count
-		// A series whose rows have all come must not keep the room that it once needed.
-		if cap(q.points) > 8*len(q.points) {
+		// A series whose rows have all come must not keep the room that the others need.
+		if len(s.queues) > 1 && cap(q.points) > 8*len(q.points) {
 			q.points = slices.Clone(q.points)
 		}
 	}

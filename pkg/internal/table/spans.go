@@ -64,20 +64,29 @@ func (r *reading) deliver(g *group, id seriesID, columns series.Labels, b series
 }
 
 func (r *reading) jobsOf(spans []span) ([]job, error) {
+	type planKey struct {
+		series.Range
+		fills bool
+	}
 	var jobs []job
-	plans := map[series.Range][]job{}
+	plans := map[planKey][]job{} // groups mostly have the same spans
 	for i, s := range spans {
-		if s.kept != nil {
+		key := planKey{s.within, s.fills != nil}
+		var err error
+		switch {
+		case s.kept != nil:
 			continue
+		case plans[key] != nil:
+		case key.fills:
+			plans[key], err = r.planFill(s.within)
+		default:
+			plans[key], err = r.plan(s.within, r.shards)
 		}
-		if plans[s.within] == nil {
-			var err error
-			if plans[s.within], err = r.plan(s.within, r.shards); err != nil {
-				return nil, err
-			}
+		if err != nil {
+			return nil, err
 		}
-		for _, j := range plans[s.within] {
-			j.group, j.span, j.withTTL = s.group, i, s.fills != nil
+		for _, j := range plans[key] {
+			j.group, j.span = s.group, i
 			jobs = append(jobs, j)
 		}
 	}
@@ -151,7 +160,16 @@ func (s *spanReading) sink(from *run, field int) series.Sink {
 }
 
 func (s *spanReading) add(ctx context.Context, p progress) error {
-	if err := s.sorter.add(ctx, p); err != nil || s.filler == nil {
+	if s.filler == nil {
+		return s.sorter.add(ctx, p)
+	}
+	if s.filler.hasDayBefore(p.job.rest) {
+		if err := s.sorter.releaseBefore(p.job.rest); err != nil {
+			return err
+		}
+		s.filler.keepBefore(p.job.rest, &s.reading.misfit)
+	}
+	if err := s.sorter.add(ctx, p); err != nil {
 		return err
 	}
 	return s.filler.note(ctx, p.notes)
