@@ -104,14 +104,17 @@ func (d *Decoder) word() uint64 {
 
 func (d *Decoder) float() float64 { return math.Float64frombits(d.word()) }
 
+// int reads a varint. binary.Varint would make a query of summaries a tenth slower.
 func (d *Decoder) int() int64 {
-	n, size := binary.Varint(d.content[d.read:])
-	if size <= 0 {
-		d.failed = true
-		return 0
+	var bits uint64
+	for i, b := range d.content[d.read:] {
+		if bits |= uint64(b&0x7f) << (7 * i & 63); b < 0x80 {
+			d.read += i + 1
+			return int64(bits>>1) ^ -int64(bits&1)
+		}
 	}
-	d.read += size
-	return n
+	d.failed = true
+	return 0
 }
 
 // ints fills list. Nearly every number in a pack takes one byte, which is worth a short cut.

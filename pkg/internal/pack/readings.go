@@ -24,7 +24,7 @@ const (
 // Sensors report short decimals, so values are stored as steps between whole
 // numbers where that gives back every bit, and else as the bits that changed.
 func Encode(header Header, readings series.Batch) []byte {
-	e := header.start()
+	e := slices.Grow(header.start(), 10*readings.Len())
 	e.int(int64(readings.Len()))
 	previous, spacing := header.Span.From, int64(0)
 	for _, t := range readings.Times {

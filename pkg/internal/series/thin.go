@@ -1,7 +1,6 @@
 package series
 
 import (
-	"cmp"
 	"slices"
 	"time"
 )
@@ -68,7 +67,9 @@ func (t *Thinner) enter(at int64) {
 func (t *Thinner) flush() {
 	if s := &t.current; s.Count > 0 {
 		points := []Point{s.First, s.Lowest, s.Highest, s.Last}
-		slices.SortStableFunc(points, func(a, b Point) int { return cmp.Compare(a.Time, b.Time) })
+		if s.Highest.Time < s.Lowest.Time {
+			points[1], points[2] = s.Highest, s.Lowest
+		}
 		for _, p := range slices.Compact(points) {
 			t.kept.Append(p.Time, p.Value)
 		}

@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -190,6 +191,22 @@ func TestPacks(t *testing.T) {
 		if check(b.Read(t.Context(), b.datapoint("monthly"), r, series.Reader{Sink: &part})); !same(part, readings.Within(r)) {
 			t.Errorf("a part of two months is %v", part)
 		}
+	})
+
+	t.Run("of a month are not asked for again where all were too dense", func(t *testing.T) {
+		readings := ramp(at("2025-03-01"), readingsPerMonthPack+1, 15*time.Second)
+		a.write("crowded", readings)
+		a.pack("crowded")
+		for _, want := range []bool{true, false} {
+			if _, report := b.read("crowded"); strings.Contains(report.CQL, "bucket = 0") != want {
+				t.Errorf("asking for month packs should be %v in:\n%s", want, report.CQL)
+			}
+		}
+		backfill := ramp(at("2025-01-01"), 48, time.Hour)
+		a.write("crowded", backfill)
+		a.pack("crowded")
+		backfill.Extend(readings)
+		wantRead(t, b, "crowded", backfill, 0, 2+2)
 	})
 
 	t.Run("wait for the open mark of a dead process to age", func(t *testing.T) {

@@ -19,6 +19,7 @@ func (l *shared) settle(ctx context.Context, d *Datapoint, over cassandra.Stamp)
 			return err
 		}
 		l.activities.Delete(d.key)
+		l.dense.Delete(d.key)
 		// The row stays, so that its key is not given out again.
 		settled.set[droppedCell], settled.replace = cellOf(over), true
 		return l.entries.save(ctx, datapointsTable, settled)

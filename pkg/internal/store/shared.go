@@ -28,6 +28,7 @@ type shared struct {
 
 	entries    *entries
 	activities sync.Map // by storage key
+	dense      sync.Map // by storage key: a range whose months are too dense for packs
 	chores     *chores
 	background *background
 }
