@@ -37,16 +37,13 @@ var ErrReadOnly = fault.Forbidden.Errorf("this data source is read-only: turn on
 // It is asked again after each schemaPause.
 const schemaLag, schemaPause = 10 * time.Second, 200 * time.Millisecond
 
-// change waits out a missing table. The plugin writes only to tables that it has seen,
-// so their absence is no fault of the request, which must be safe to send again.
-func (c *Client) change(ctx context.Context, request func(*gocql.Session) error) error {
-	if !c.config.AllowWrites {
-		return ErrReadOnly
-	}
+// AwaitTable repeats a request for as long as a table that was seen a moment ago may seem missing.
+// Its absence is then no fault of the request, which must be safe to send again.
+func AwaitTable(ctx context.Context, request func() error) error {
 	patience, cancel := context.WithTimeout(ctx, schemaLag)
 	defer cancel()
 	for {
-		err := c.send(ctx, c.writes, request)
+		err := request()
 		if !IsMissing(err) {
 			return err
 		}
@@ -56,6 +53,14 @@ func (c *Client) change(ctx context.Context, request func(*gocql.Session) error)
 		case <-time.After(schemaPause):
 		}
 	}
+}
+
+// change sends a request that writes. The plugin writes only to tables that it has seen.
+func (c *Client) change(ctx context.Context, request func(*gocql.Session) error) error {
+	if !c.config.AllowWrites {
+		return ErrReadOnly
+	}
+	return AwaitTable(ctx, func() error { return c.send(ctx, c.writes, request) })
 }
 
 // Write applies statements at one stamp, which makes them safe to retry.

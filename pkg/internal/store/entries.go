@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -110,21 +111,16 @@ func (e *entries) runChecks(ctx context.Context) {
 }
 
 // refresh brings the copy up to date. Only one runs at a time.
-func (e *entries) refresh(ctx context.Context) (*catalog, error) {
-	const pause, patience = 200 * time.Millisecond, 10 * time.Second
-	for began := time.Now(); ; time.Sleep(pause) {
-		c, err := e.refreshOnce(ctx)
-		if !cassandra.IsMissing(err) {
-			return c, err
+func (e *entries) refresh(ctx context.Context) (c *catalog, err error) {
+	err = cassandra.AwaitTable(ctx, func() (err error) {
+		if c, err = e.refreshOnce(ctx); cassandra.IsMissing(err) {
+			// The store may have been dropped, which the next try must know.
+			_, failure := e.keyspace.State(ctx)
+			return cmp.Or(failure, err)
 		}
-		// The tables were seen a moment ago. They have been dropped since, or a node has yet to hear of them.
-		if time.Since(began) > patience {
-			return nil, fault.Unavailable.Errorf("the nodes disagree on the store's schema: %w", err)
-		}
-		if _, err := e.keyspace.State(ctx); err != nil {
-			return nil, err
-		}
-	}
+		return err
+	})
+	return c, err
 }
 
 func (e *entries) refreshOnce(ctx context.Context) (*catalog, error) {
