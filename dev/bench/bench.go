@@ -14,7 +14,12 @@ import (
 	"zerorow/internal/localcassandra"
 )
 
-const rounds = 9
+const (
+	// Java's compiler works on a new kind of request for some seconds, and takes one of the cores meanwhile.
+	warmUp = 5 * time.Second
+	// Work is timed at least this often, and for so long that one pause cannot move the median of a quick one.
+	rounds, leastTimed = 9, 3 * time.Second
+)
 
 // bench is what an area measures with. Like a testing.T, it ends the area at the first failure, and then cleans up.
 type bench struct {
@@ -93,7 +98,7 @@ func (b *bench) once(work func() error) time.Duration {
 	return time.Since(start)
 }
 
-// median times work, after running it for a second to warm caches and Java's compiler.
+// median times work, after a warm-up.
 func (b *bench) median(work func() error) time.Duration {
 	return b.medians(work)[0]
 }
@@ -101,12 +106,12 @@ func (b *bench) median(work func() error) time.Duration {
 // medians is median for works that are to be compared. They take turns, so that a slow spell falls on all.
 func (b *bench) medians(works ...func() error) []time.Duration {
 	for _, work := range works {
-		for spent := time.Duration(0); spent < time.Second; {
+		for spent := time.Duration(0); spent < warmUp; {
 			spent += b.once(work)
 		}
 	}
 	times := make([][]time.Duration, len(works))
-	for range rounds {
+	for began := time.Now(); len(times[0]) < rounds || time.Since(began) < leastTimed; {
 		for i, work := range works {
 			times[i] = append(times[i], b.once(work))
 		}
@@ -114,7 +119,7 @@ func (b *bench) medians(works ...func() error) []time.Duration {
 	medians := make([]time.Duration, len(works))
 	for i := range times {
 		slices.Sort(times[i])
-		medians[i] = times[i][rounds/2]
+		medians[i] = times[i][len(times[i])/2]
 	}
 	return medians
 }

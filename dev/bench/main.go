@@ -73,7 +73,7 @@ func run(names []string) (err error) {
 		err = errors.Join(err, b.run(areas[name]))
 		results = append(results, b.results...)
 	}
-	fmt.Printf("\nCassandra %s, %s, %s/%s, %d cores; times are medians of %d\n\n",
+	fmt.Printf("\nCassandra %s, %s, %s/%s, %d cores; times are medians of at least %d\n\n",
 		release, runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), rounds)
 	return errors.Join(err, report(os.Stdout, results))
 }

@@ -102,8 +102,7 @@ func (b *bench) timeManySensors(caller host.Caller, session *gocql.Session, keys
 		return zeroRow{b.ctx, caller}.write(bytes.ReplaceAll(lines, []byte("@"), fmt.Append(nil, time.Now().UnixNano())))
 	}
 	insert := func() error { return b.bareInserts(session, keyspace) }
-	b.must(write())          // creates the store and the datapoints
-	b.medians(write, insert) // only to warm up
+	b.must(write()) // creates the store and the datapoints
 	took := b.medians(write, insert)
 	return took[0], took[1]
 }
