@@ -27,8 +27,8 @@ type memory struct {
 	size    int
 	entries *otter.Cache[cacheKey, *entry]
 
-	mu      sync.Mutex
-	flights map[cacheKey]*flight
+	mu    sync.Mutex
+	loads map[cacheKey]*dayLoad
 }
 
 // cacheKey names what one group of one mapping holds in a UTC day, or nearest to one end of a range.
@@ -47,8 +47,8 @@ const (
 	lastReadings
 )
 
-// A flight is a day that is in the cache, or that one query is reading for all that want it.
-type flight struct {
+// A dayLoad is a day that is in the cache, or that one query is reading for all that want it.
+type dayLoad struct {
 	key   cacheKey
 	done  chan struct{} // nil if the day was in the cache
 	entry *entry        // valid once done is closed; nil if the query failed, or the day was too large
@@ -60,7 +60,7 @@ var (
 )
 
 func newMemory(size int) *memory {
-	return &memory{size: size, flights: map[cacheKey]*flight{}, entries: otter.Must(&otter.Options[cacheKey, *entry]{
+	return &memory{size: size, loads: map[cacheKey]*dayLoad{}, entries: otter.Must(&otter.Options[cacheKey, *entry]{
 		MaximumWeight: uint64(size),
 		// The collector lets the heap grow to twice what is live.
 		Weigher:          func(_ cacheKey, e *entry) uint32 { return uint32(2 * e.size) },
@@ -116,34 +116,34 @@ func (c *Cache) put(key cacheKey, e *entry) {
 	}
 }
 
-// claim returns a flight for each key, and which of them the caller must land. A
+// claim returns a dayLoad for each key, and which of them the caller must complete. A
 // query takes all its days at once, and so waits only for queries that came
 // before it: no two can wait for each other.
-func (m *memory) claim(keys []cacheKey) (flights []*flight, own []bool) {
-	flights, own = make([]*flight, len(keys)), make([]bool, len(keys))
+func (m *memory) claim(keys []cacheKey) (loads []*dayLoad, own []bool) {
+	loads, own = make([]*dayLoad, len(keys)), make([]bool, len(keys))
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for i, key := range keys {
 		if e := m.get(key); e != nil {
-			flights[i] = &flight{key: key, entry: e}
-		} else if flights[i] = m.flights[key]; flights[i] == nil {
-			flights[i], own[i] = &flight{key: key, done: make(chan struct{})}, true
-			m.flights[key] = flights[i]
+			loads[i] = &dayLoad{key: key, entry: e}
+		} else if loads[i] = m.loads[key]; loads[i] == nil {
+			loads[i], own[i] = &dayLoad{key: key, done: make(chan struct{})}, true
+			m.loads[key] = loads[i]
 		}
 	}
-	return flights, own
+	return loads, own
 }
 
-// land ends a flight with its entry, or with nil. It does nothing to one that has ended.
-func (c *Cache) land(f *flight, e *entry) {
+// complete ends a dayLoad with its entry, or with nil. It does nothing to one that has ended.
+func (c *Cache) complete(f *dayLoad, e *entry) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.flights[f.key] != f {
+	if c.loads[f.key] != f {
 		return
 	}
 	if f.entry = e; e != nil {
 		c.put(f.key, e)
 	}
-	delete(c.flights, f.key)
+	delete(c.loads, f.key)
 	close(f.done)
 }

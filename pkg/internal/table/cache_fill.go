@@ -11,7 +11,7 @@ import (
 // A filler makes an entry of each day of a span, while its readings pass by.
 type filler struct {
 	view     *cacheView
-	flights  []*flight       // of the consecutive days that are still being read
+	loads    []*dayLoad      // of the consecutive days that are still being read
 	days     []*entryBuilder // beside them; none once the span has proved too large
 	open     map[seriesID]*openDay
 	size     int
@@ -24,16 +24,16 @@ type openDay struct {
 	readings series.Batch
 }
 
-func newFiller(view *cacheView, flights []*flight) *filler {
-	f := &filler{view: view, flights: flights, open: map[seriesID]*openDay{}}
-	for range flights {
+func newFiller(view *cacheView, loads []*dayLoad) *filler {
+	f := &filler{view: view, loads: loads, open: map[seriesID]*openDay{}}
+	for range loads {
 		f.days = append(f.days, newEntryBuilder(view.now))
 	}
 	return f
 }
 
 func (f *filler) dayAt(t int64) *entryBuilder {
-	return f.days[(t-f.flights[0].key.within.From)/int64(day)]
+	return f.days[(t-f.loads[0].key.within.From)/int64(day)]
 }
 
 func (f *filler) add(id seriesID, columns series.Labels, b series.Batch) {
@@ -83,10 +83,10 @@ func (f *filler) note(ctx context.Context, byDay map[int64]*notes) error {
 }
 
 func (f *filler) hasDayBefore(t int64) bool {
-	return len(f.flights) > 0 && f.flights[0].key.within.To <= t
+	return len(f.loads) > 0 && f.loads[0].key.within.To <= t
 }
 
-// keepBefore lands the days that end by t, whose readings have all come. Each repeats what is known of the whole table.
+// keepBefore completes the days that end by t, whose readings have all come. Each repeats what is known of the whole table.
 func (f *filler) keepBefore(t int64, ofTable *notes) {
 	for id, open := range f.open {
 		if dayOf(open.readings.Times[0]).To <= t {
@@ -101,12 +101,12 @@ func (f *filler) keepBefore(t int64, ofTable *notes) {
 			e, f.size = f.days[0].finish(), f.size-(f.days[0].size-entryOverhead)
 			f.days[0], f.days = nil, f.days[1:]
 		}
-		f.view.land(f.flights[0], e)
-		f.flights[0], f.flights = nil, f.flights[1:] // so that the cache alone holds the entry
+		f.view.complete(f.loads[0], e)
+		f.loads[0], f.loads = nil, f.loads[1:] // so that the cache alone holds the entry
 	}
 }
 
-// finish lands the rest of the span.
+// finish completes the rest of the span.
 func (f *filler) finish(ctx context.Context, ofTable *notes) {
 	f.keepBefore(series.MaxTime, ofTable)
 	budget.Release(ctx, f.reserved)

@@ -61,7 +61,7 @@ func (v *cacheView) findInPart(ctx context.Context, s *search, g *group, key cac
 }
 
 func (v *cacheView) nearestIn(ctx context.Context, n *nearest, e *entry, u *unpacker) (*nearest, error) {
-	e.account(ctx, "Look-ups")
+	e.report(ctx, "Look-ups")
 	for _, s := range e.series {
 		err := u.unpack(e, s, v.source.texts, func(b series.Batch) error {
 			b = b.Within(n.searched)

@@ -9,7 +9,7 @@ import (
 )
 
 // readKept hands on a span's days from the cache. Those that another query failed to read come from the table.
-func (r *reading) readKept(ctx context.Context, s span) error {
+func (r *rangeRead) readKept(ctx context.Context, s span) error {
 	missed := series.Range{From: s.within.From, To: s.within.From}
 	readMissed := func() error {
 		if !overlaps(missed, r.within) {
@@ -37,8 +37,8 @@ func (r *reading) readKept(ctx context.Context, s span) error {
 	return readMissed()
 }
 
-func (r *reading) readDay(ctx context.Context, g *group, span series.Range, e *entry) error {
-	e.account(ctx, "Days")
+func (r *rangeRead) readDay(ctx context.Context, g *group, span series.Range, e *entry) error {
+	e.report(ctx, "Days")
 	report.From(ctx).AddPacks(len(e.series))
 	for _, s := range e.series {
 		if span.Intersect(r.within) == span && len(s.hours) > 0 {

@@ -175,6 +175,11 @@ func TestWhatIsKeptAndForHowLong(t *testing.T) {
 		same(t, "readings", got, p.read(t, of("kept", ""), may))
 		same(t, "the inspector says so", strings.Contains(report.CQL, "too large for cacheSize"), true)
 	})
+	t.Run("not where no TTL can be read", func(t *testing.T) {
+		p := p.keeping()
+		p.create(t, "keys", `(id int, ts timestamp, v double, PRIMARY KEY (id, ts, v))`, rows[:3]...)
+		same(t, "rows read twice", []int{rowsRead(t, p, of("keys", "")), rowsRead(t, p, of("keys", ""))}, []int{3, 3})
+	})
 	t.Run("not beyond a change of the table, or a row's TTL", func(t *testing.T) {
 		p, name := p.keeping(), p.scope.Default+".changing"
 		count := func(keys string) int {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/fault"
@@ -19,8 +20,12 @@ import (
 	"zerorow/pkg/internal/table/slice"
 )
 
-// maxDaysAtOnce bounds the days, times the groups, that one read looks up.
-const maxDaysAtOnce = 250_000
+const (
+	// maxDaysAtOnce bounds the days, times the groups, that one read looks up.
+	maxDaysAtOnce = 250_000
+	// The bytes of each: its key, its dayLoad and, if it is not in the cache, its entryBuilder.
+	bytesPerDay = 300 + entryOverhead
+)
 
 // A cacheView is the part of a Cache that one query on one mapping sees. A nil one keeps nothing.
 type cacheView struct {
@@ -58,8 +63,13 @@ func (s *Source) cacheView(ctx context.Context) (*cacheView, error) {
 	return s.view, err
 }
 
-// tellsTTLs reports whether the server says when the values expire. Cassandra 4.0 does not for a collection or user type that is not frozen.
+// tellsTTLs reports whether the server says when the values expire. It does not for
+// the columns of a key, nor in Cassandra 4.0 for a collection or user type that is not frozen.
 func (s *Source) tellsTTLs(ctx context.Context) (bool, error) {
+	if !slices.ContainsFunc(s.selected(), func(c *meta.Column) bool { return !c.IsKey() }) {
+		report.From(ctx).Note("Nothing is kept in memory, since all the columns are in the primary key, and Cassandra cannot tell when those expire.")
+		return false, nil
+	}
 	for _, c := range slice.Filter(s.expiring(), (*meta.Column).IsComposite) {
 		_, err := s.client.First(report.Without(ctx), meta.Limited(s.Select("TTL("+c.Quoted()+")", &meta.Where{}), 1), nil)
 		if fault.KindOf(err) == fault.Invalid {
@@ -89,17 +99,20 @@ func dayOf(t int64) series.Range {
 }
 
 // divide cuts a read into spans, and claims the settled days that are not in the cache. The caller must abandon them in the end.
-func (v *cacheView) divide(ctx context.Context, groups []*group, r series.Range) []span {
+func (v *cacheView) divide(ctx context.Context, groups []*group, r series.Range) ([]span, error) {
 	whole := slice.Map(groups, func(g *group) span { return span{group: g, within: r} })
 	if v == nil || r.From >= v.settled {
-		return whole
+		return whole, nil
 	}
 	settled := series.Range{From: dayOf(r.From).From, To: min(dayOf(r.To-1).To, v.settled)}
 	days := int(calendar.Daily.Count(settled))
 	// An open start is days by the hundred thousand, nearly all empty.
 	if days*len(groups) > maxDaysAtOnce || r.From == series.MinTime || v.source.checkSize(settled, shardCount(groups)) != nil {
 		report.From(ctx).Plan("settledAfter: too many days of too many series to keep")
-		return whole
+		return whole, nil
+	}
+	if err := budget.Reserve(ctx, days*len(groups)*bytesPerDay); err != nil {
+		return nil, err
 	}
 	keys := make([]cacheKey, 0, days*len(groups))
 	for _, g := range groups {
@@ -108,21 +121,21 @@ func (v *cacheView) divide(ctx context.Context, groups []*group, r series.Range)
 			keys = append(keys, key)
 		}
 	}
-	flights, own := v.claim(keys)
+	loads, own := v.claim(keys)
 	var spans []span
 	for i, g := range groups {
-		spans = append(spans, spansOf(g, flights[i*days:(i+1)*days], own[i*days:])...)
+		spans = append(spans, spansOf(g, loads[i*days:(i+1)*days], own[i*days:])...)
 		if r.To > v.settled {
 			spans = append(spans, span{group: g, within: series.Range{From: v.settled, To: r.To}})
 		}
 	}
-	return spans
+	return spans, nil
 }
 
 // spansOf joins a group's consecutive days that are read in the same way.
-func spansOf(g *group, flights []*flight, own []bool) []span {
+func spansOf(g *group, loads []*dayLoad, own []bool) []span {
 	var spans []span
-	for i, f := range flights {
+	for i, f := range loads {
 		if i == 0 || own[i] != own[i-1] {
 			spans = append(spans, span{group: g, within: f.key.within})
 		}
@@ -136,18 +149,18 @@ func spansOf(g *group, flights []*flight, own []bool) []span {
 	return spans
 }
 
-// abandon ends the flights that a read did not land, so that the queries which wait for them read those days themselves.
+// abandon ends the loads that a read did not complete, so that the queries which wait for them read those days themselves.
 func (v *cacheView) abandon(spans []span) {
 	for _, s := range spans {
 		for _, f := range s.fills {
 			if f != nil {
-				v.land(f, nil)
+				v.complete(f, nil)
 			}
 		}
 	}
 }
 
-func (f *flight) wait(ctx context.Context) (*entry, error) {
+func (f *dayLoad) wait(ctx context.Context) (*entry, error) {
 	if f.done != nil {
 		select {
 		case <-f.done:
@@ -158,8 +171,8 @@ func (f *flight) wait(ctx context.Context) (*entry, error) {
 	return f.entry, nil
 }
 
-// account tells the inspector that an entry was used, and repeats the warnings that its rows gave.
-func (e *entry) account(ctx context.Context, what string) {
+// report tells the inspector that an entry was used, and repeats the warnings that its rows gave.
+func (e *entry) report(ctx context.Context, what string) {
 	collector := report.From(ctx)
 	collector.Sum(report.Stat{Name: what + " from memory", Value: 1})
 	collector.Max(report.Stat{Name: "Age of the oldest in memory", Unit: "s", Value: time.Since(e.read).Round(time.Second).Seconds()})

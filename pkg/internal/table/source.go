@@ -59,13 +59,16 @@ func (s *Source) Read(ctx context.Context, r series.Range, open func(series.Labe
 	if s.scan {
 		report.From(ctx).Plan("allowScan: the whole table is read")
 	}
-	spans := view.divide(ctx, groups, r)
-	defer view.abandon(spans)
-	reading := &reading{Source: s, within: r, open: open, shards: shardCount(groups)}
-	if err := reading.readSpans(ctx, spans); err != nil {
+	spans, err := view.divide(ctx, groups, r)
+	if err != nil {
 		return err
 	}
-	if !reading.hasRows {
+	defer view.abandon(spans)
+	read := &rangeRead{Source: s, within: r, open: open, shards: shardCount(groups)}
+	if err := read.readSpans(ctx, spans); err != nil {
+		return err
+	}
+	if !read.hasRows {
 		return s.hintAtBuckets(ctx, r)
 	}
 	return nil

@@ -12,12 +12,12 @@ import (
 type span struct {
 	*group
 	within series.Range
-	fills  []*flight // its days, if this query reads them for the cache
-	kept   []*flight // its days, if they are in the cache or another query is reading them
+	fills  []*dayLoad // its days, if this query reads them for the cache
+	kept   []*dayLoad // its days, if they are in the cache or another query is reading them
 }
 
-// A reading is one call of Read.
-type reading struct {
+// A rangeRead is one call of Read.
+type rangeRead struct {
 	*Source
 	within series.Range
 	open   func(series.Labels) (series.Reader, error)
@@ -34,7 +34,7 @@ type reading struct {
 }
 
 // readerOf returns where one series of a group goes. Groups come one after the other.
-func (r *reading) readerOf(g *group, id seriesID, columns series.Labels) (series.Reader, error) {
+func (r *rangeRead) readerOf(g *group, id seriesID, columns series.Labels) (series.Reader, error) {
 	if r.hasRows = true; g != r.group {
 		r.group, r.readers = g, map[seriesID]series.Reader{}
 	}
@@ -52,7 +52,7 @@ func (r *reading) readerOf(g *group, id seriesID, columns series.Labels) (series
 }
 
 // deliver hands on those of a series' readings that were asked for.
-func (r *reading) deliver(g *group, id seriesID, columns series.Labels, b series.Batch) error {
+func (r *rangeRead) deliver(g *group, id seriesID, columns series.Labels, b series.Batch) error {
 	if b = b.Within(r.within); b.Len() == 0 {
 		return nil
 	}
@@ -63,7 +63,7 @@ func (r *reading) deliver(g *group, id seriesID, columns series.Labels, b series
 	return to.Add(b)
 }
 
-func (r *reading) jobsOf(spans []span) ([]job, error) {
+func (r *rangeRead) jobsOf(spans []span) ([]job, error) {
 	type planKey struct {
 		series.Range
 		fills bool
@@ -94,7 +94,7 @@ func (r *reading) jobsOf(spans []span) ([]job, error) {
 }
 
 // readSpans hands on the spans in turn, while the jobs of later ones are read ahead.
-func (r *reading) readSpans(ctx context.Context, spans []span) error {
+func (r *rangeRead) readSpans(ctx context.Context, spans []span) error {
 	jobs, err := r.jobsOf(spans)
 	if err != nil {
 		return err
@@ -131,16 +131,16 @@ func (r *reading) readSpans(ctx context.Context, spans []span) error {
 	return finishUpTo(len(spans))
 }
 
-// A spanReading is the span of a reading that is being handed on.
-type spanReading struct {
-	reading *reading
-	span    span
-	sorter  *sorter
-	filler  *filler // if the span fills the cache
+// A spanRead is the span of a rangeRead that is being handed on.
+type spanRead struct {
+	read   *rangeRead
+	span   span
+	sorter *sorter
+	filler *filler // if the span fills the cache
 }
 
-func (r *reading) begin(s span) *spanReading {
-	current := &spanReading{reading: r, span: s}
+func (r *rangeRead) begin(s span) *spanRead {
+	current := &spanRead{read: r, span: s}
 	current.sorter = &sorter{mapping: r.mapping, open: current.sink, merges: len(s.shards) > 1, byID: map[seriesID]*queue{}}
 	if s.fills != nil {
 		current.filler = newFiller(r.view, s.fills)
@@ -149,17 +149,17 @@ func (r *reading) begin(s span) *spanReading {
 }
 
 // sink takes one series' sorted readings. A span that fills the cache has whole days, which may be more than was asked for.
-func (s *spanReading) sink(from *run, field int) series.Sink {
+func (s *spanRead) sink(from *run, field int) series.Sink {
 	id, columns := seriesID{from.id, field}, from.columns
 	return series.SinkFunc(func(b series.Batch) error {
 		if s.filler != nil {
 			s.filler.add(id, columns, b)
 		}
-		return s.reading.deliver(s.span.group, id, columns, b)
+		return s.read.deliver(s.span.group, id, columns, b)
 	})
 }
 
-func (s *spanReading) add(ctx context.Context, p progress) error {
+func (s *spanRead) add(ctx context.Context, p progress) error {
 	if s.filler == nil {
 		return s.sorter.add(ctx, p)
 	}
@@ -167,7 +167,7 @@ func (s *spanReading) add(ctx context.Context, p progress) error {
 		if err := s.sorter.releaseBefore(p.job.rest); err != nil {
 			return err
 		}
-		s.filler.keepBefore(p.job.rest, &s.reading.misfit)
+		s.filler.keepBefore(p.job.rest, &s.read.misfit)
 	}
 	if err := s.sorter.add(ctx, p); err != nil {
 		return err
@@ -175,13 +175,13 @@ func (s *spanReading) add(ctx context.Context, p progress) error {
 	return s.filler.note(ctx, p.notes)
 }
 
-func (s *spanReading) finish(ctx context.Context) error {
+func (s *spanRead) finish(ctx context.Context) error {
 	if s.span.kept != nil {
-		return s.reading.readKept(ctx, s.span)
+		return s.read.readKept(ctx, s.span)
 	}
 	if err := s.sorter.finish(ctx); err != nil || s.filler == nil {
 		return err
 	}
-	s.filler.finish(ctx, &s.reading.misfit)
+	s.filler.finish(ctx, &s.read.misfit)
 	return nil
 }
