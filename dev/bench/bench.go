@@ -71,6 +71,13 @@ func (b *bench) keyspace() string {
 	return name
 }
 
+// emptyKeyspace is keyspace, but creates it.
+func (b *bench) emptyKeyspace() string {
+	name := b.keyspace()
+	b.must(b.session.Query("CREATE KEYSPACE " + name + " WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1}").Exec())
+	return name
+}
+
 // plugin starts a fresh process of the built back end, with these entries of jsonData and a long queryTimeout.
 func (b *bench) plugin(jsonData map[string]any) host.Caller {
 	plugin, err := host.Launch(b.ctx, host.Options{Command: []string{b.binary}})

@@ -6,8 +6,6 @@ import (
 	"math"
 	"net/http"
 	"time"
-
-	"github.com/grafana/grafana-plugin-sdk-go/data"
 )
 
 func init() { register("tracks", measureTracks) }
@@ -97,20 +95,4 @@ func (l mapLayer) writeZones(columns, rows int) {
 	}
 	_, err := l.caller.Send(l.ctx, http.MethodPost, "features?layer="+l.name, "text/csv", body.Bytes())
 	l.must(err)
-}
-
-// totalOf adds up the values of series or numbers, or the rows of a table.
-func totalOf(frames data.Frames) (total float64) {
-	for _, frame := range frames {
-		if len(frame.Fields) == 0 || len(frame.Fields) > 2 {
-			total += float64(frame.Rows())
-			continue
-		}
-		for row := range frame.Rows() {
-			if value, _ := frame.Fields[len(frame.Fields)-1].FloatAt(row); !math.IsNaN(value) {
-				total += value
-			}
-		}
-	}
-	return total
 }

@@ -128,15 +128,6 @@ func featuresIn(frame *data.Frame) int {
 	return frame.Rows()
 }
 
-func statOf(frame *data.Frame, name string) float64 {
-	for _, stat := range frame.Meta.Stats {
-		if stat.DisplayName == name {
-			return stat.Value
-		}
-	}
-	return math.NaN()
-}
-
 // bareScan pages through the layer's table with one statement, and decodes no feature.
 func (l mapLayer) bareScan(rows int) func() error {
 	var definition string

@@ -15,41 +15,6 @@ import (
 
 func init() { register("store", measureStore) }
 
-var (
-	storeFrom = time.Date(2025, time.January, 1, 0, 0, 0, 0, time.UTC)
-	storeTo   = storeFrom.AddDate(1, 0, 0)
-)
-
-// panel is a query of the year, with how it must be answered.
-type panel struct {
-	name, model string
-	fromRows    bool
-	points      int // at least
-}
-
-func means(name, datapoint, window string, fromRows bool, points int) panel {
-	return panel{name, fmt.Sprintf(`{"datapoints": %q, "aggregate": "mean", "window": %q}`, datapoint, window), fromRows, points}
-}
-
-func thinned(name, datapoint string, fromRows bool) panel {
-	return panel{name, fmt.Sprintf(`{"datapoints": %q, "thin": true, "intervalMs": 43200000}`, datapoint), fromRows, 2 * 730}
-}
-
-func (b *bench) draw(caller host.Caller, p panel) func() error {
-	return func() error {
-		frames, err := caller.Query(b.ctx, storeFrom, storeTo, p.model)
-		if err != nil {
-			return err
-		}
-		for _, stat := range frames[0].Meta.Stats {
-			if stat.DisplayName == "Rows read" && (stat.Value > 0) != p.fromRows || frames[0].Rows() < p.points {
-				return fmt.Errorf("%s: %d points, and %s is %v", p.name, frames[0].Rows(), stat.DisplayName, stat.Value)
-			}
-		}
-		return nil
-	}
-}
-
 // postYear stores a year of a wandering temperature with two decimals, and returns the number of readings.
 func (b *bench) postYear(caller host.Caller, datapoint string, spacing time.Duration) (count int) {
 	b.progress("writing a year of %s readings", spacing)

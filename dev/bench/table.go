@@ -12,8 +12,7 @@ import (
 func init() { register("table", measureTable) }
 
 func measureTable(b *bench) {
-	keyspace := b.keyspace()
-	b.must(b.session.Query("CREATE KEYSPACE " + keyspace + " WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1}").Exec())
+	keyspace := b.emptyKeyspace()
 	for _, layout := range []struct{ name, table, order, every, pattern, goLayout string }{
 		{"monthly buckets", "months", "ASC", "1mo", "yyyy-MM", "2006-01"},
 		{"monthly buckets, newest first", "months_back", "DESC", "1mo", "yyyy-MM", "2006-01"},

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"net/http"
 	"time"
@@ -14,8 +15,7 @@ import (
 
 func init() {
 	register("kept", func(b *bench) {
-		keyspace := b.keyspace()
-		b.must(b.session.Query("CREATE KEYSPACE " + keyspace + " WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1}").Exec())
+		keyspace := b.emptyKeyspace()
 		measureRepeatedYear(b, keyspace)
 		measureWallPanel(b, keyspace)
 		measureNewestLines(b, keyspace)
@@ -113,11 +113,9 @@ func (b *bench) insertDays(from, to time.Time, step time.Duration, names int, ad
 func (b *bench) rowsRead(caller host.Caller, from, to time.Time, model string, points int) int {
 	frames, err := caller.Query(b.ctx, from, to, model)
 	b.must(err)
-	for _, stat := range frames[0].Meta.Stats {
-		if stat.DisplayName == "Rows read" && frames[0].Rows() >= points {
-			return int(stat.Value)
-		}
+	rows := statOf(frames[0], "Rows read")
+	if math.IsNaN(rows) || frames[0].Rows() < points {
+		b.must(fmt.Errorf("%s gave %d points, from %v rows", model, frames[0].Rows(), rows))
 	}
-	b.must(fmt.Errorf("%s gave %d points", model, frames[0].Rows()))
-	return 0
+	return int(rows)
 }
