@@ -90,7 +90,7 @@ func (s instance) save(patch string) {
 
 func (s instance) own() *shared { return s.layout.(*shared) }
 
-// settleNow settles a datapoint as its chore would later. No change to it may be under way.
+// settleNow settles a datapoint as its task would later. No change to it may be under way.
 func (s instance) settleNow(key string) {
 	d := must(s.own().catalog(s.t.Context())).entry(key)
 	if d.unsettled != 0 {

@@ -49,8 +49,8 @@ func (l *shared) setMarks(key string, days periods, m mark) (parcels []parcel) {
 	return parcels
 }
 
-// closeMarks closes the marks of the datapoints that have been idle for so long, and leaves the others to a chore.
-// A failure is left to a chore too: the rows are right, and an open mark only puts their packing off.
+// closeMarks closes the marks of the datapoints that have been idle for so long, and leaves the others to a task.
+// A failure is left to a task too: the rows are right, and an open mark only puts their packing off.
 func (l *shared) closeMarks(ctx context.Context, idle time.Duration, keys ...string) {
 	var closings []closing
 	var parcels []parcel
@@ -58,15 +58,15 @@ func (l *shared) closeMarks(ctx context.Context, idle time.Duration, keys ...str
 		if c, taken := l.activityOf(key).takeOpen(key, idle); taken {
 			closings, parcels = append(closings, c), append(parcels, l.setMarks(key, c.days, closedMark(c.stamp))...)
 		} else {
-			l.chores.closeSoon(key)
+			l.tasks.closeSoon(key)
 		}
 	}
 	err := send(ctx, l.client, cassandra.NextStamp(), parcels)
 	for _, c := range closings {
 		if err != nil {
-			l.chores.markAgain(c.key, c.days)
+			l.tasks.markAgain(c.key, c.days)
 		}
-		l.chores.changed(c.key, c.days)
+		l.tasks.changed(c.key, c.days)
 	}
 }
 
@@ -101,7 +101,7 @@ func (l *shared) changeRows(ctx context.Context, changes []rowChange, enter bool
 			if enter {
 				activities[i].opened(c.datapoint, openings[i])
 			}
-			l.chores.markWhenOver(c.datapoint.key, openings[i].unfinished)
+			l.tasks.markWhenOver(c.datapoint.key, openings[i].unfinished)
 		}
 		// A panic must not leave the changes counted as under way.
 		err = fault.Guard(apply)
@@ -112,12 +112,12 @@ func (l *shared) changeRows(ctx context.Context, changes []rowChange, enter bool
 		switch {
 		case !openings[i].marked:
 		case activities[i].end() || err != nil:
-			l.chores.closeSoon(c.datapoint.key)
+			l.tasks.closeSoon(c.datapoint.key)
 		default:
 			toClose = append(toClose, c.datapoint.key)
 		}
 		if err != nil {
-			l.chores.failed(c.datapoint.key, c.days)
+			l.tasks.failed(c.datapoint.key, c.days)
 		}
 	}
 	l.closeMarks(ctx, 0, toClose...)

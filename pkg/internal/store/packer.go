@@ -82,7 +82,7 @@ func (l *shared) packAll(ctx context.Context, d *Datapoint) (int, error) {
 		}
 		switch {
 		case errors.Is(err, errChanging):
-			l.chores.wanted(d, periods{p})
+			l.tasks.wanted(d, periods{p})
 			return nil
 		case err == nil && !p.isMonth():
 			packed.Add(1)

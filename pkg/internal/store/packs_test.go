@@ -161,7 +161,7 @@ func TestPacks(t *testing.T) {
 		}
 		before := written()
 		for _, p := range []period{dayAt(start), monthAt(start)} {
-			check(b.own().chores.pack(t.Context(), chore{"once", p.Range}))
+			check(b.own().tasks.pack(t.Context(), task{"once", p.Range}))
 		}
 		if written() != before {
 			t.Error("a pack was written twice")

@@ -46,7 +46,7 @@ func (l *shared) readByDay(ctx context.Context, d *Datapoint, r series.Range, to
 }
 
 func (r *reader) readRows(ctx context.Context, span series.Range) error {
-	r.layout.chores.wanted(r.datapoint, r.days.within(span))
+	r.layout.tasks.wanted(r.datapoint, r.days.within(span))
 	return r.layout.rows(r.datapoint).read(ctx, r.datapoint.stretches(r.days, span), r.sink)
 }
 
@@ -94,7 +94,7 @@ func (r *reader) readSummaries(ctx context.Context, span series.Range, sink seri
 		below: r.readPacks,
 	})
 	if err == nil {
-		r.layout.chores.wanted(r.datapoint, slices.DeleteFunc(suitable, func(day period) bool { return found[day.From] }))
+		r.layout.tasks.wanted(r.datapoint, slices.DeleteFunc(suitable, func(day period) bool { return found[day.From] }))
 	}
 	return err
 }

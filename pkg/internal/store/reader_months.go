@@ -100,7 +100,7 @@ func (m *monthReader) readDaysUntil(ctx context.Context, t int64) error {
 	days, err := m.readByDay(ctx, m.datapoint, series.Range{From: m.rest.From, To: t}, m.to)
 	unpacked := slices.DeleteFunc(days.months().within(m.finished), func(month period) bool { return m.dense[month.From] })
 	m.sparse = m.sparse || len(unpacked) > 0
-	m.chores.wanted(m.datapoint, unpacked)
+	m.tasks.wanted(m.datapoint, unpacked)
 	return err
 }
 

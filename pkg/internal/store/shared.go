@@ -29,7 +29,7 @@ type shared struct {
 	entries    *entries
 	activities sync.Map // by storage key
 	dense      sync.Map // by storage key: a range whose months are too dense for packs
-	chores     *chores
+	tasks      *tasks
 	background *background
 }
 
@@ -41,13 +41,13 @@ func newShared(client *cassandra.Client, keyspace *schema.Keyspace, packAfter ti
 	if !client.Writable() || !l.atQuorum() {
 		packAfter = series.Forever
 	}
-	l.chores = &chores{layout: l, packAfter: packAfter}
+	l.tasks = &tasks{layout: l, packAfter: packAfter}
 	l.entries = &entries{
 		client: client, keyspace: keyspace, process: l.process, background: l.background,
-		onUnsettled: l.chores.unsettled, saving: semaphore.NewWeighted(1),
+		onUnsettled: l.tasks.unsettled, saving: semaphore.NewWeighted(1),
 	}
 	if client.Writable() {
-		l.chores.start()
+		l.tasks.start()
 	}
 	return l
 }
@@ -59,7 +59,7 @@ func (l *shared) atQuorum() bool {
 
 func (l *shared) close() {
 	l.background.stop()
-	l.chores.closeLingering()
+	l.tasks.closeLingering()
 }
 
 func (l *shared) catalog(ctx context.Context) (*catalog, error) { return l.entries.current(ctx) }

@@ -25,7 +25,7 @@ func (l *shared) delete(ctx context.Context, d *Datapoint, r series.Range) error
 	if err := l.entries.save(ctx, datapointsTable, change{key: d.key, stamp: deletedCell}); err != nil {
 		return err
 	}
-	l.chores.settleLater(d.key, cassandra.NextStamp())
+	l.tasks.settleLater(d.key, cassandra.NextStamp())
 
 	// The marks outdate the blobs, but deleted readings should not linger in them.
 	parcels := l.deleteBlobs(d, append(days.months(), days...))
@@ -73,7 +73,7 @@ func (l *shared) drop(ctx context.Context, d *Datapoint) error {
 	if err := l.entries.save(ctx, datapointsTable, change{key: d.key, stamp: droppedCell}); err != nil {
 		return err
 	}
-	l.chores.settleLater(d.key, cassandra.NextStamp())
+	l.tasks.settleLater(d.key, cassandra.NextStamp())
 	_ = l.sweep(ctx, d)
 	return nil
 }
