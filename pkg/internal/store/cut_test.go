@@ -102,7 +102,7 @@ func wantAgreement(t *testing.T, s instance, name string) series.Batch {
 // and another process packs at some step before the cut and again after it.
 func TestOperationsCutAfterEachStatement(t *testing.T) {
 	keyspace := localcassandra.Keyspace(t)
-	witness, cutter := open(t, keyspace), &cutter{}
+	observer, cutter := open(t, keyspace), &cutter{}
 	client := open(t, keyspace, func(c *cassandra.Config) { c.Dialer = cutter }).own().client
 	packed := ramp(cutStart, 192, 15*time.Minute)
 	write := func(readings series.Batch) func(context.Context, *Store, string) error {
@@ -122,9 +122,9 @@ func TestOperationsCutAfterEachStatement(t *testing.T) {
 		}},
 		{"drop", func(ctx context.Context, s *Store, name string) error { return s.DeleteDatapoint(ctx, admin, name) }},
 		{"packing", func(ctx context.Context, s *Store, name string) error {
-			d, l := witness.datapoint(name), s.layout.(*shared)
-			witness.write(name, one(cutStart, -1))
-			witness.own().closeMarks(ctx, 0, d.key)
+			d, l := observer.datapoint(name), s.layout.(*shared)
+			observer.write(name, one(cutStart, -1))
+			observer.own().closeMarks(ctx, 0, d.key)
 			if err := l.pack(ctx, d, dayAt(cutStart)); err != nil {
 				return err
 			}
@@ -138,9 +138,9 @@ func TestOperationsCutAfterEachStatement(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	// try reports whether the operation got through all the same.
 	try := func(name string, do func(context.Context, *Store, string) error, n int, dies bool) (whole bool) {
-		witness.write(name, packed)
-		d := witness.datapoint(name)
-		witness.packNow(d)
+		observer.write(name, packed)
+		d := observer.datapoint(name)
+		observer.packNow(d)
 		process := New(client, schema.New(client, keyspace, nil, Tables), series.Forever, nil)
 		defer process.Close()
 		must(process.View(t.Context(), nil))
@@ -150,7 +150,7 @@ func TestOperationsCutAfterEachStatement(t *testing.T) {
 		sent, packAt := 0, 1+random.IntN(n)
 		cutter.setGate(func() bool {
 			if sent++; sent == packAt {
-				witness.packNow(d)
+				observer.packNow(d)
 			}
 			if !dies && sent == n {
 				cancel()
@@ -165,7 +165,7 @@ func TestOperationsCutAfterEachStatement(t *testing.T) {
 		if whole = sent <= n; whole && dies && err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		checkAfterCut(t, witness, d)
+		checkAfterCut(t, observer, d)
 		// Left open, its mark would have every later check reread its last change.
 		check(process.layout.(*shared).entries.save(t.Context(), zonesTable, change{key: "none", remove: true}))
 		return whole
@@ -183,27 +183,27 @@ func TestOperationsCutAfterEachStatement(t *testing.T) {
 	}
 }
 
-func checkAfterCut(t *testing.T, witness instance, d *Datapoint) {
+func checkAfterCut(t *testing.T, observer instance, d *Datapoint) {
 	t.Helper()
-	now := must(witness.View(t.Context(), admin.Clearance)).Lookup(d.Name)
-	loaded := must(witness.own().entries.reread(t.Context(), &catalog{}, map[string][]string{datapointsTable: {d.key}})).datapoint(d.Name)
+	now := must(observer.View(t.Context(), admin.Clearance)).Lookup(d.Name)
+	loaded := must(observer.own().entries.reread(t.Context(), &catalog{}, map[string][]string{datapointsTable: {d.key}})).datapoint(d.Name)
 	if cellOf(now) != cellOf(loaded) {
 		t.Fatalf("%s: another process sees %v, and the table has %v", d.Name, now, loaded)
 	}
 	if now != nil {
-		wantAgreement(t, witness, d.Name)
-		witness.packNow(now)
-		witness.settleNow(d.key)
-		wantAgreement(t, witness, d.Name)
+		wantAgreement(t, observer, d.Name)
+		observer.packNow(now)
+		observer.settleNow(d.key)
+		wantAgreement(t, observer, d.Name)
 		return
 	}
-	witness.write(d.Name, one(cutStart, 5))
-	if rows := wantAgreement(t, witness, d.Name); rows.Len() != 1 {
+	observer.write(d.Name, one(cutStart, 5))
+	if rows := wantAgreement(t, observer, d.Name); rows.Len() != 1 {
 		t.Fatalf("%s: a new datapoint of the name has %d readings", d.Name, rows.Len())
 	}
-	witness.settleNow(d.key)
+	observer.settleNow(d.key)
 	for _, table := range []string{readingsTable, daysTable, packsTable, summariesTable} {
-		if left := witness.count(table, d.key); left != 0 {
+		if left := observer.count(table, d.key); left != 0 {
 			t.Fatalf("%s: %d rows are left in %s", d.Name, left, table)
 		}
 	}
