@@ -17,11 +17,10 @@ import (
 	"zerorow/pkg/internal/fault"
 )
 
-// Bounds for one data source, however many queries share it.
+// These spare Cassandra, however many queries share the data source.
 const (
 	maxReadsInFlight  = 32
 	maxWritesInFlight = 64
-	maxReadAhead      = 12 // reads that buffer rows ahead of their consumer
 )
 
 // reconnectPauses are what the driver gets to replace a broken connection, before its whole session is replaced.
@@ -42,17 +41,16 @@ type Client struct {
 	connecting singleflight.Group
 	closed     atomic.Bool
 
-	reads, writes, readAhead *semaphore.Weighted
-	keysPerRead              atomic.Int64 // the longest IN list that the server is thought to take
+	reads, writes *semaphore.Weighted
+	keysPerRead   atomic.Int64 // the longest IN list that the server is thought to take
 }
 
 // NewClient returns a client without connecting.
 func NewClient(config Config) *Client {
 	c := &Client{
-		config:    config,
-		reads:     semaphore.NewWeighted(maxReadsInFlight),
-		writes:    semaphore.NewWeighted(maxWritesInFlight),
-		readAhead: semaphore.NewWeighted(maxReadAhead),
+		config: config,
+		reads:  semaphore.NewWeighted(maxReadsInFlight),
+		writes: semaphore.NewWeighted(maxWritesInFlight),
 	}
 	c.keysPerRead.Store(maxKeysPerRead)
 	return c

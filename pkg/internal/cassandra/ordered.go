@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/fault"
 )
 
@@ -11,20 +12,23 @@ const (
 	sideBySide = 4
 	// Enough for one job's rows, as the store cuts them, of 30-second readings.
 	pagesAhead = 20
+	// aheadMemory is about what those pages take, once they are decoded.
+	aheadMemory = pagesAhead * (512 << 10)
+	// aheadShare ends reading ahead long before memory is short.
+	aheadShare budget.Share = 1.0 / 4
 )
 
-// lane is one job that is being read.
-type lane[T any] struct {
-	items    chan T
-	err      error // valid once items is closed
-	borrowed bool  // holds one of the client's read-ahead slots
+// startedJob is one that is being read.
+type startedJob[T any] struct {
+	items chan T
+	err   error // valid once items is closed
+	ahead bool  // holds aheadMemory
 }
 
-// ReadInOrder reads jobs side by side, and hands consume what they emit as if
+// InOrder reads jobs side by side, and hands consume what they emit as if
 // they had run one after the other. An item should be about a page of rows.
-// Reading ahead takes slots that all queries share and never waits for one, so
-// memory is bounded for the data source, and a busy one reads job by job.
-func ReadInOrder[J, T any](ctx context.Context, c *Client, jobs []J,
+// Reading ahead never waits for memory, so a busy process reads job by job.
+func InOrder[J, T any](ctx context.Context, jobs []J,
 	read func(ctx context.Context, job J, emit func(T) error) error, consume func(T) error,
 ) error {
 	if len(jobs) == 1 {
@@ -32,46 +36,46 @@ func ReadInOrder[J, T any](ctx context.Context, c *Client, jobs []J,
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
-	var lanes []*lane[T]
-	giveBack := func(l *lane[T]) {
-		if l.borrowed {
-			c.readAhead.Release(1)
+	var started []*startedJob[T]
+	giveBack := func(j *startedJob[T]) {
+		if j.ahead {
+			budget.Release(ctx, aheadMemory)
 		}
 	}
 	defer func() {
 		cancel()
 		running.Wait()
-		for _, l := range lanes {
-			giveBack(l)
+		for _, j := range started {
+			giveBack(j)
 		}
 	}()
 
 	start := func(job J) {
-		l := &lane[T]{items: make(chan T)}
-		if len(lanes) > 0 {
-			l.items, l.borrowed = make(chan T, pagesAhead), true
+		j := &startedJob[T]{items: make(chan T)}
+		if len(started) > 0 {
+			j.items, j.ahead = make(chan T, pagesAhead), true
 		}
-		lanes = append(lanes, l)
+		started = append(started, j)
 		emit := func(item T) error {
 			select {
-			case l.items <- item:
+			case j.items <- item:
 				return nil
 			case <-ctx.Done():
 				return Explain(ctx.Err())
 			}
 		}
 		running.Go(func() {
-			defer close(l.items)
-			l.err = fault.Guard(func() error { return read(ctx, job, emit) })
+			defer close(j.items)
+			j.err = fault.Guard(func() error { return read(ctx, job, emit) })
 		})
 	}
 
-	for len(jobs) > 0 || len(lanes) > 0 {
-		for len(jobs) > 0 && (len(lanes) == 0 || len(lanes) < sideBySide && c.readAhead.TryAcquire(1)) {
+	for len(jobs) > 0 || len(started) > 0 {
+		for len(jobs) > 0 && (len(started) == 0 || len(started) < sideBySide && aheadShare.TryReserve(ctx, aheadMemory)) {
 			start(jobs[0])
 			jobs = jobs[1:]
 		}
-		head := lanes[0]
+		head := started[0]
 		for item := range head.items {
 			if err := consume(item); err != nil {
 				return err
@@ -81,7 +85,14 @@ func ReadInOrder[J, T any](ctx context.Context, c *Client, jobs []J,
 			return head.err
 		}
 		giveBack(head)
-		lanes = lanes[1:]
+		started = started[1:]
 	}
 	return nil
+}
+
+// ReadInOrder is InOrder.
+func ReadInOrder[J, T any](ctx context.Context, _ *Client, jobs []J,
+	read func(ctx context.Context, job J, emit func(T) error) error, consume func(T) error,
+) error {
+	return InOrder(ctx, jobs, read, consume)
 }

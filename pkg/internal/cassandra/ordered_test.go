@@ -8,6 +8,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"zerorow/pkg/internal/budget"
 )
 
 func countTo(n int) []int {
@@ -18,10 +20,10 @@ func countTo(n int) []int {
 	return numbers
 }
 
-func TestReadInOrderKeepsTheOrderOfJobs(t *testing.T) {
+func TestInOrderKeepsTheOrderOfJobs(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var got []int
-		err := ReadInOrder(t.Context(), NewClient(Config{}), countTo(10), func(_ context.Context, job int, emit func(int) error) error {
+		err := InOrder(t.Context(), countTo(10), func(_ context.Context, job int, emit func(int) error) error {
 			time.Sleep(time.Duration(10-job) * time.Second) // later jobs are done sooner
 			return errors.Join(emit(2*job), emit(2*job+1))
 		}, func(item int) error {
@@ -34,10 +36,11 @@ func TestReadInOrderKeepsTheOrderOfJobs(t *testing.T) {
 	})
 }
 
-func TestReadingAheadIsBoundedForTheClient(t *testing.T) {
+func TestReadingAheadIsWithinTheBudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const readers = 50
-		client, errStop := NewClient(Config{}), errors.New("stop")
+		const readers, jobsAhead = 50, 12
+		memory := budget.New(int(jobsAhead*aheadMemory/aheadShare), 0, 0)
+		errStop := errors.New("stop")
 		var emitted atomic.Int64
 		endless := func(_ context.Context, _ int, emit func(int) error) error {
 			for {
@@ -50,19 +53,20 @@ func TestReadingAheadIsBoundedForTheClient(t *testing.T) {
 		stop := make(chan struct{})
 		for range readers {
 			go func() {
-				if err := ReadInOrder(t.Context(), client, countTo(10), endless, func(int) error { <-stop; return errStop }); !errors.Is(err, errStop) {
+				ctx, _ := memory.Open(t.Context())
+				if err := InOrder(ctx, countTo(10), endless, func(int) error { <-stop; return errStop }); !errors.Is(err, errStop) {
 					t.Error(err)
 				}
 			}()
 		}
 		synctest.Wait()
-		if got, want := emitted.Load(), int64(readers+maxReadAhead*pagesAhead); got != want {
+		if got, want := emitted.Load(), int64(readers+jobsAhead*pagesAhead); got != want {
 			t.Errorf("%d pages are held for stalled readers, want %d", got, want)
 		}
 		close(stop)
 		synctest.Wait()
-		if !client.readAhead.TryAcquire(maxReadAhead) {
-			t.Error("a slot was not given back")
+		if ctx, _ := memory.Open(t.Context()); !aheadShare.TryReserve(ctx, jobsAhead*aheadMemory) {
+			t.Error("memory was not given back")
 		}
 	})
 }
