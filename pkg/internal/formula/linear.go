@@ -23,12 +23,14 @@ func (f *Formula) Weights(sizes map[string]int) (weights map[string]float64, off
 	if degreeOf(f.program.Node(), map[string]degree{}) == other {
 		return nil, 0, false
 	}
-	at := func(unit string) float64 {
+	// A power of two scales exactly, and one this large leaves the offset no digits to round away.
+	const probe = 1 << 100
+	at := func(probed string) float64 {
 		values := Values{}
 		for name, size := range sizes {
 			first := 0.0
-			if name == unit {
-				first = 1
+			if name == probed {
+				first = probe
 			}
 			if values[name] = first; size > 0 {
 				values[name] = append([]float64{first}, make([]float64, size-1)...)
@@ -39,7 +41,7 @@ func (f *Formula) Weights(sizes map[string]int) (weights map[string]float64, off
 	}
 	weights, offset = map[string]float64{}, at("")
 	for name := range sizes {
-		weights[name] = at(name) - offset
+		weights[name] = (at(name) - offset) / probe
 	}
 	return weights, offset, true
 }
