@@ -28,7 +28,6 @@ type Scheme struct {
 
 // The store's schemes, all in UTC.
 var (
-	Hourly  = Scheme{Fixed(time.Hour), epoch, time.UTC}
 	Daily   = Scheme{Fixed(24 * time.Hour), epoch, time.UTC}
 	Monthly = Scheme{Size{months: 1}, epoch, time.UTC}
 )

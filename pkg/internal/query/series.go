@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -77,7 +78,7 @@ type seriesFields struct {
 	Counter   series.Counter `json:"counter"`
 
 	combineFields
-	Then loose.List[stepJSON] `json:"then"`
+	Then loose.List[json.RawMessage] `json:"then"` // each is decoded on its own, so that an error has its number
 }
 
 // parseSeries sets q.Series and q.Alias.
@@ -200,15 +201,15 @@ func (f *seriesFields) parseWindows(q *Query) (err error) {
 		s.Windows.Size = calendar.Fixed(q.Interval)
 		return nil
 	}
-	s.Windows.Size, err = parseWindow(size)
+	s.Windows.Size, err = parseWindow(size, "auto, range")
 	return err
 }
 
-// parseWindow returns the zero Size for one window over the whole range.
-func parseWindow(text string) (calendar.Size, error) {
+// parseWindow returns the zero Size for one window over the whole range. Words are those that the caller takes.
+func parseWindow(text, words string) (calendar.Size, error) {
 	size, ok := calendar.ParseSize(text)
 	if !ok && text != "" && text != "range" {
-		return size, fault.Invalid.Errorf("window %.40q is not auto, range or a size such as 30s, 15m, 6h, 1d, 1w, 1mo or 1y", text)
+		return size, fault.Invalid.Errorf("window %.40q is not %s or a size such as 30s, 15m, 6h, 1d, 1w, 1mo or 1y", text, words)
 	}
 	return size, nil
 }

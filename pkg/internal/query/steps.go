@@ -2,7 +2,6 @@ package query
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -91,9 +90,6 @@ func (f combineFields) parseCombine() (Combine, error) {
 	combination, err := series.ParseCombination(f.Combine, bool(f.Partial))
 	return Combine{combination, f.By}, err
 }
-
-// stepJSON is decoded on its own, so that every error has the step's number.
-type stepJSON = json.RawMessage
 
 type stepFields struct {
 	Expr   loose.String            `json:"expr"`
@@ -218,24 +214,21 @@ func windowAggregates(names []string) ([]series.Aggregate, error) {
 
 func (f *stepFields) parseRewindow() (any, error) {
 	aggregates, err := windowAggregates(f.Aggregate)
-	size, badSize := parseWindow(string(f.Window))
-	if badSize != nil {
-		badSize = fault.Invalid.Errorf("window %.40q is not range or a size such as 1h, 1d, 1w, 1mo or 1y", f.Window)
-	}
+	size, badSize := parseWindow(string(f.Window), "range")
 	return Rewindow{aggregates, size}, cmp.Or(err, badSize)
 }
 
 func (f *stepFields) parseProfile() (any, error) {
+	if len(f.Per) == 0 || slices.Contains(f.Per, "") {
+		return nil, fault.Invalid.Errorf("per needs hour, weekday or month")
+	}
 	for i, part := range f.Per {
-		if _, err := oneOf("per", cmp.Or(part, " "), "hour", "weekday", "month"); err != nil {
+		if _, err := oneOf("per", part, "hour", "weekday", "month"); err != nil {
 			return nil, err
 		}
 		if slices.Contains(f.Per[:i], part) {
 			return nil, fault.Invalid.Errorf("per has %s twice", part)
 		}
-	}
-	if len(f.Per) == 0 {
-		return nil, fault.Invalid.Errorf("per needs hour, weekday or month")
 	}
 	aggregates, err := windowAggregates(f.Aggregate)
 	return Profile{aggregates, f.Per}, err

@@ -79,15 +79,6 @@ var aggregates = []Aggregate{
 	{direction, func(t *tally) float64 { return meanAngle(t.values) }, ranked},
 }
 
-// AggregateNames lists the aggregates, without the percentiles p0 to p100.
-func AggregateNames() []string {
-	names := make([]string, len(aggregates))
-	for i, a := range aggregates {
-		names[i] = a.Name
-	}
-	return names
-}
-
 var percentileName = regexp.MustCompile(`^p(100|\d\d?(?:\.\d+)?)$`)
 
 // ParseAggregate finds an aggregate by its name.
@@ -99,13 +90,17 @@ func ParseAggregate(name string) (Aggregate, error) {
 		rank, _ := strconv.ParseFloat(parts[1], 64)
 		return Aggregate{name, func(t *tally) float64 { return percentile(t.values, rank) }, ranked}, nil
 	}
-	return Aggregate{}, fault.Invalid.Errorf("unknown aggregate %q: use %s or p0 to p100", name, strings.Join(AggregateNames(), ", "))
+	names := make([]string, len(aggregates))
+	for i, a := range aggregates {
+		names[i] = a.Name
+	}
+	return Aggregate{}, fault.Invalid.Errorf("unknown aggregate %q: use %s or p0 to p100", name, strings.Join(names, ", "))
 }
 
 // Additive reports whether a, of a weighted sum of series, is the weighted sum of a of each.
 func (a Aggregate) Additive() bool { return a.Name == sum || a.traits&steps != 0 }
 
-// of returns the value of a window, or null where fill has the say. Aggregates
+// of returns the value of a window, or null for Fill.Apply to fill. Aggregates
 // of steps are not tallied: see spreader.
 func (a Aggregate) of(t *tally, fill Fill) float64 {
 	switch {

@@ -43,20 +43,12 @@ func (b *Bag) Add(p Point, keep bool) {
 	}
 }
 
-func (b *Bag) tally() tally {
-	if b == nil {
-		return tally{}
-	}
+// Value returns an aggregate of the values. Without any, a count is 0 and the others are null.
+func (b *Bag) Value(a Aggregate) float64 {
 	slices.Sort(b.values)
 	t := tally{Summary: b.summary, values: b.values}
 	if !IsNull(b.lost) { // as it is once the sum overflows
 		t.Sum += b.lost
 	}
-	return t
-}
-
-// Value returns an aggregate of the values. Without any, a count is 0 and the others are null.
-func (b *Bag) Value(a Aggregate) float64 {
-	t := b.tally()
 	return a.of(&t, Fill{})
 }

@@ -88,15 +88,12 @@ func (g *Gate) after(t int64) []Range {
 }
 
 // Passes reports whether the gate is open at t.
-func (g *Gate) Passes(t int64) bool { return g.spans(t, t) }
-
-// spans reports whether the gate is open at from, and stays open until to.
-func (g *Gate) spans(from, to int64) bool {
+func (g *Gate) Passes(t int64) bool {
 	if g == nil {
 		return true
 	}
-	open := g.after(from)
-	return len(open) > 0 && open[0].From <= from && to <= open[0].To
+	open := g.after(t)
+	return len(open) > 0 && open[0].From <= t
 }
 
 // nextEdge returns the first time after t at which the gate opens or shuts.
@@ -114,15 +111,11 @@ func (g *Gate) nextEdge(t int64) int64 {
 	}
 }
 
-func (g *Gate) secondsOpen(r Range) float64 {
+func (g *Gate) secondsOpen(r Range) (seconds float64) {
 	if g == nil {
 		return Seconds(r.From, r.To)
 	}
-	var seconds float64
-	for _, open := range g.after(r.From) {
-		if open.From >= r.To {
-			break
-		}
+	for _, open := range g.Open(r) {
 		both := open.Intersect(r)
 		seconds += Seconds(both.From, both.To)
 	}

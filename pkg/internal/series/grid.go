@@ -1,8 +1,6 @@
 package series
 
-import (
-	"slices"
-)
+import "slices"
 
 // Grid is the windows of one query, shared by all its series.
 type Grid struct {

@@ -17,7 +17,7 @@ func (l *stepList) Step(s meter.Step)      { *l = append(*l, s) }
 func (l *stepList) Judged(meter.Judgement) {}
 
 // steps returns the steps of the whole series. A meter's are judged by package
-// meter, which has tests of its own, but here with every reading at hand.
+// meter, whose rules package aggregate tests, but here with every reading at hand.
 func (r Reference) steps(aggregate string) []meter.Step {
 	var steps stepList
 	switch aggregate {
