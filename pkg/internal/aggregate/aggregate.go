@@ -17,6 +17,9 @@ const (
 	meterBytes  = 6 << 10
 )
 
+// copiedBytes is what Copy takes for a reading, with the room that a list grows by.
+const copiedBytes = 32
+
 // Source aggregates every series of source over plan.Grid, and hands each its
 // filled columns: one for each of plan.Aggregates, with a value for every window.
 // It includes the series that the source knows without reading, and those that
@@ -36,7 +39,14 @@ func Source(ctx context.Context, source series.Source, plan series.Plan, gate fu
 			m.release(ctx)
 		}
 	}()
-	if err := j.read(ctx); err != nil {
+	err := j.read(ctx, plan.LooksBack(), plan.LooksAhead(), func(m *member) (series.Reader, error) {
+		err := j.start(ctx, m, nil)
+		return series.Reader{Sink: m.aggregator, Summaries: m.aggregator}, err
+	})
+	if err == nil && plan.Judges() {
+		err = j.readMissed(ctx)
+	}
+	if err != nil {
 		return err
 	}
 	for _, m := range j.members {
@@ -53,7 +63,35 @@ func Source(ctx context.Context, source series.Source, plan series.Plan, gate fu
 	return nil
 }
 
-// job is one call of Source.
+// Copy reads all that Source needs for any windows within plan.Grid.Range, and hands each
+// every series' readings. Their memory stays reserved with ctx.
+func Copy(ctx context.Context, source series.Source, plan series.Plan, each func(series.Labels, []series.Point)) error {
+	j := &job{source: source, plan: plan, byKey: map[string]*member{}}
+	inside := map[*member]*series.Batch{}
+	err := j.read(ctx, true, true, func(m *member) (series.Reader, error) {
+		inside[m] = &series.Batch{}
+		return series.Reader{Sink: series.SinkFunc(func(b series.Batch) error {
+			inside[m].Extend(b)
+			return m.reserve(ctx, copiedBytes*b.Len())
+		})}, nil
+	})
+	if err != nil {
+		return err
+	}
+	for _, m := range j.members {
+		var points []series.Point
+		for _, b := range []*series.Batch{&m.before.readings, inside[m], &m.after.readings} {
+			for i := 0; b != nil && i < b.Len(); i++ {
+				points = append(points, b.At(i))
+			}
+		}
+		delete(inside, m)
+		each(m.labels, points)
+	}
+	return nil
+}
+
+// job is one call of Source or Copy.
 type job struct {
 	source series.Source
 	plan   series.Plan
@@ -99,30 +137,26 @@ func (j *job) member(ctx context.Context, labels series.Labels) (*member, error)
 	return m, m.reserve(ctx, seriesBytes)
 }
 
-// read feeds the aggregators everything.
-func (j *job) read(ctx context.Context) error {
-	if j.plan.LooksBack() {
+// read finds every series: in the margins that are asked for, in the range, where open takes it, or without readings.
+func (j *job) read(ctx context.Context, before, after bool, open func(*member) (series.Reader, error)) error {
+	if before {
 		if err := j.readMargins(ctx, false); err != nil {
 			return err
 		}
 	}
 	err := j.source.Read(ctx, j.plan.Grid.Range, func(labels series.Labels) (series.Reader, error) {
 		m, err := j.member(ctx, labels)
-		if err == nil {
-			m.opened, err = true, j.start(ctx, m, nil)
+		if err != nil {
+			return series.Reader{}, err
 		}
-		return series.Reader{Sink: m.aggregator, Summaries: m.aggregator}, err
+		m.opened = true
+		return open(m)
 	})
+	if err == nil && after {
+		err = j.readMargins(ctx, true)
+	}
 	if err != nil {
 		return err
-	}
-	if j.plan.LooksAhead() {
-		if err := j.readMargins(ctx, true); err != nil {
-			return err
-		}
-		if err := j.readMissed(ctx); err != nil {
-			return err
-		}
 	}
 	known, err := j.source.Known(ctx)
 	for i := 0; err == nil && i < len(known); i++ {

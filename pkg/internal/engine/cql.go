@@ -29,7 +29,7 @@ func (r *run) cql(ctx context.Context) (data.Frames, error) {
 func (r *run) runCQL(ctx context.Context) (_ cql.Result, err error) {
 	q, span := r.q.CQL, r.q.Closed()
 	if r.q.Series != nil {
-		if span, err = eval.Span(r.q); err != nil {
+		if span, err = eval.Span(ctx, r.q); err != nil {
 			return cql.Result{}, err
 		}
 	}

@@ -57,7 +57,7 @@ type run struct {
 	q         *query.Query
 	clearance visibility.Clearance
 	catalog   *catalog
-	// lasting is the context in which to reserve the frames' memory, which outlasts that of the work.
+	// lasting is where to reserve the frames' memory, which must outlast that of the work.
 	lasting context.Context
 }
 

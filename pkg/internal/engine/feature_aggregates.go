@@ -111,7 +111,7 @@ func (f *featureRun) input(ctx context.Context) (*eval.Input, error) {
 		in.InWindows = f.inWindows()
 		return in, nil
 	}
-	span, err := eval.Span(f.q)
+	span, err := eval.Span(ctx, f.q)
 	if slices.ContainsFunc(m.Aggregates, series.Aggregate.NeedsOrder) { // they join the readings across the range's ends
 		span = s.Around(span)
 	}

@@ -157,7 +157,8 @@ func TestWhichFormulasApplyToEachInput(t *testing.T) {
 	a, b := inputOf("a"), inputOf("b")
 	for text, want := range map[string]string{
 		"a - 2 * sum(m)": "[-1 -2]", "-(a + mean(m)) / len(m)": "[-0.75 -0.25]", "let x = a + a; x * abs(-2) + 1": "[4 0]",
-		"a * a": "[]", "1 / a": "[]", "max(m)": "[]", "median(m)": "[]", "a > 0 ? a : 0": "[]", "abs(a)": "[]", "a % 2": "[]", "a ^ 2": "[]",
+		"a / 1000 + 48211.7": "[0.001 0]",
+		"a * a":              "[]", "1 / a": "[]", "max(m)": "[]", "median(m)": "[]", "a > 0 ? a : 0": "[]", "abs(a)": "[]", "a % 2": "[]", "a ^ 2": "[]",
 	} {
 		var weights []float64
 		for _, term := range compute("f", text, Binding{"a", false, []*Input{a}}, Binding{"m", true, []*Input{a, b}}).formula.terms {
@@ -192,5 +193,45 @@ func TestALegendKnowsZoneAndType(t *testing.T) {
 	l := (&Input{Name: "a", Zone: "campus/a", Type: "power"}).line(series.Labels{"room": "lab"}, series.Batch{})
 	if got := l.Legend("{{zone}} {{ type }} {{room}}") + "|" + l.Legend("{{floor}}"); got != "campus/a power lab|a" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestReadingsThatWereCutSaySoAfterAShiftHasDroppedSome(t *testing.T) {
+	leapDay := -366 * 24 // in hours from start
+	var points []series.Point
+	for i := range 5000 { // more than a batch
+		points = append(points, series.Point{Time: hour(leapDay-24) + int64(i)*int64(time.Minute), Value: 1})
+	}
+	ctx, collector := report.Start(t.Context())
+	lines := must(Series(ctx, ask(`{"shift": "1y"}`, -24, 100, query.Limits{MaxRows: 3000, MaxSeries: 1}), nil, []*Input{inputOf("a", points...)})).Lines
+	if said := collector.Report().Warnings; len(said) != 1 || !strings.Contains(said[0], "maxRows") {
+		t.Errorf("%d points, and the warnings %q", lines[0].Points.Len(), said)
+	}
+}
+
+func TestAnUnknownNameNeverMakesATotalSmaller(t *testing.T) {
+	inputs := []*Input{inputOf("a", series.Point{Time: hour(0), Value: 1}), MissingInput("b")}
+	q := ask(`{"aggregate": "sum", "window": "range", "combine": "sum"}`, 0, 1, roomy)
+	ctx, collector := report.Start(t.Context())
+	if total := must(Series(ctx, q, nil, inputs)).Lines[0].Points.Values[0]; !series.IsNull(total) || !strings.Contains(fmt.Sprint(collector.Report().Warnings), `"b"`) {
+		t.Errorf("a panel got %v, and %q", total, collector.Report().Warnings)
+	}
+	q.Alert = true
+	if _, err := Series(ctx, q, nil, inputs); err == nil || !strings.Contains(err.Error(), `no datapoint "b"`) {
+		t.Errorf("an alert got %v", err)
+	}
+}
+
+func TestPeriodsJudgeAMeterAmongOthersAsOneAlone(t *testing.T) {
+	var points []series.Point
+	for i, value := range []float64{500, 501, 502, 0, 504, 505, 506, 507, 9e6, 509, 510} {
+		points = append(points, series.Point{Time: hour(i) + int64(30*time.Minute), Value: value})
+	}
+	alone := inputOf("a", points...)
+	for _, in := range []*Input{alone, {Source: alone.Source}} {
+		columns := must(Series(t.Context(), ask(`{"format": "periods", "aggregate": "increase", "while": {"hours": "2-10"}}`, 4, 8, roomy), nil, []*Input{in})).Columns
+		if got := fmt.Sprint(columns[len(columns)-1].Values); got != "[4]" {
+			t.Errorf("named %q, it counted %s, want 4", in.Name, got)
+		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"zerorow/pkg/internal/aggregate"
 	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/series"
 )
@@ -27,7 +28,7 @@ func (e evaluation) periods(ctx context.Context, inputs []*Input) (Result, error
 	}
 	var found []period
 	for _, in := range inputs {
-		each, err := split(ctx, in, span)
+		each, err := e.split(ctx, in, span)
 		if err != nil {
 			return Result{}, err
 		}
@@ -89,7 +90,7 @@ func (e evaluation) periodAggregates(ctx context.Context, in *Input, grid series
 	}
 	for _, a := range e.Aggregates {
 		l := lines[max(0, slices.IndexFunc(lines, func(l Line) bool { return l.Labels[aggregateLabel] == a.Name }))]
-		if a.Name == "first" || a.Name == "last" {
+		if keepsText(a) {
 			l.Texts = in.texts()
 		}
 		ordered = append(ordered, l)
@@ -121,34 +122,16 @@ func (e evaluation) periodTable(ctx context.Context, periods []period) (Result, 
 
 // split returns an input for each series, since each has periods of its own. A
 // source of several series is read into memory for that.
-func split(ctx context.Context, in *Input, span series.Range) ([]*Input, error) {
+func (e evaluation) split(ctx context.Context, in *Input, span series.Range) ([]*Input, error) {
 	if in.Name != "" {
 		return []*Input{in}, nil
 	}
-	after, err := byKey(in.First(ctx, series.Range{From: span.To, To: series.MaxTime}))
-	if err != nil {
-		return nil, err
-	}
-	labels, points := map[string]series.Labels{}, map[string][]series.Point{}
-	err = in.feed(ctx, span, func(l series.Labels) (series.Reader, error) {
-		key := series.Key(l)
-		labels[key] = l
-		return series.Reader{Sink: series.SinkFunc(func(b series.Batch) error {
-			for i := range b.Len() {
-				points[key] = append(points[key], b.At(i))
-			}
-			return budget.Reserve(ctx, 2*pointSize*b.Len())
-		})}, nil
+	each := map[string]*Input{}
+	err := aggregate.Copy(ctx, in.Source, e.planOf(in, series.Grid{Range: span}, e.Aggregates), func(labels series.Labels, points []series.Point) {
+		one, memory := *in, &series.Memory{}
+		memory.Add(labels, points)
+		one.Source, one.Name, one.Newest = memory, series.Name(labels), nil
+		each[series.Key(labels)] = &one
 	})
-	var each []*Input
-	for _, l := range sortedValues(labels) {
-		key, one, memory := series.Key(l), *in, &series.Memory{}
-		if next, found := after[key]; found {
-			points[key] = append(points[key], next.Point)
-		}
-		memory.Add(l, points[key])
-		one.Source, one.Name, one.Newest, one.InWindows = memory, series.Name(l), nil, nil
-		each = append(each, &one)
-	}
-	return each, err
+	return sortedValues(each), err
 }

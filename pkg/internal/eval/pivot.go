@@ -1,10 +1,13 @@
 package eval
 
 import (
+	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 )
 
@@ -16,13 +19,20 @@ type pivoted struct {
 
 // pivot groups lines by all labels but one. Where that would leave every line on
 // its own, it passes over the datapoint's name too, which no two datapoints share.
-func pivot(lines []Line, label string) ([]*pivoted, error) {
+func pivot(ctx context.Context, lines []Line, label string) ([]*pivoted, error) {
 	use := labelUse{}
+	var lacking []string
 	for _, l := range lines {
 		use.note(l)
+		if _, has := l.label(label); !has {
+			lacking = append(lacking, l.Name)
+		}
 	}
 	if err := use.check("pivot", label); err != nil {
 		return nil, err
+	}
+	if len(lacking) > 0 {
+		report.From(ctx).Warn(fmt.Sprintf("Pivot leaves out %s, without the label %s.", listNames(slices.Compact(lacking)), label))
 	}
 	id := strings.TrimSuffix(label, series.NameSuffix)
 	groups, clash := groupWithout(lines, label, id, id+series.NameSuffix)

@@ -1,9 +1,10 @@
 package eval
 
 import (
+	"context"
 	"slices"
-	"time"
 
+	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/query"
@@ -21,7 +22,7 @@ type plan struct {
 
 // plan lays out the windows, and refuses a step that does not suit those before it.
 // It works back from the panel's range, since a step may need more than it gives.
-func (e evaluation) plan(size calendar.Size) (plan, error) {
+func (e evaluation) plan(ctx context.Context, size calendar.Size) (plan, error) {
 	windows := []calendar.Windows{e.Windows}
 	windows[0].Size = size
 	for i, step := range e.Steps {
@@ -41,8 +42,12 @@ func (e evaluation) plan(size calendar.Size) (plan, error) {
 				continue
 			}
 		}
-		if count := w.Size.Count(span); count > e.MaxRows {
+		count := w.Size.Count(span)
+		if count > e.MaxRows {
 			return p, fault.Invalid.Errorf("window %s cuts the range into %d windows, more than maxRows (%d): choose a longer window or a shorter range", w.Size, count, e.MaxRows)
+		}
+		if err := budget.Reserve(ctx, 8*count); err != nil {
+			return p, err
 		}
 		p.grids[i] = w.Grid(span)
 		span = p.grids[i].Range
@@ -54,8 +59,6 @@ func (e evaluation) plan(size calendar.Size) (plan, error) {
 	}
 	return p, nil
 }
-
-var profileUnits = map[string]time.Duration{"hour": time.Hour, "weekday": 24 * time.Hour, "month": 24 * time.Hour}
 
 func checkStep(step query.Step, size calendar.Size, in, out series.Grid) error {
 	before := "one for the whole range"
@@ -71,7 +74,7 @@ func checkStep(step query.Step, size calendar.Size, in, out series.Grid) error {
 		}
 	case query.Profile:
 		for _, part := range do.Per {
-			divides := !size.IsZero() && profileUnits[part]%size.Usual() == 0
+			divides := !size.IsZero() && profileParts[part].unit%size.Usual() == 0
 			if !divides && (part != "month" || size.String() != "1mo") {
 				return fault.Invalid.Errorf("per %s needs windows that each lie in one %[1]s, and those before this step (%s) do not: give the query a shorter window", part, before)
 			}

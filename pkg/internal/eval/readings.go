@@ -23,8 +23,10 @@ type readingsQuery struct {
 	interval   time.Duration // for thinning; 0 for none
 }
 
+const fewerReadings = "turn on thin, choose an aggregate or shorten the range"
+
 func (e evaluation) readings(ctx context.Context, inputs []*Input, a *answer) error {
-	a.remedy = "turn on thin, choose an aggregate or shorten the range"
+	a.remedy = fewerReadings
 	r, limit := readingsQuery{evaluation: e}, 4 // each input may hold a whole answer
 	if e.Thin {
 		// Grafana's rounding gives up to seven intervals for each point. More is not a panel's interval.
@@ -83,7 +85,8 @@ func (r readingsQuery) read(ctx context.Context, in *Input, gates Gates, summari
 	}
 	grow := func(more int) error {
 		if points += more; points > r.MaxRows {
-			return errEnough
+			// A shift may drop some of them, so the answer cannot tell by its size.
+			return cmp.Or(TooManyRows(ctx, r.Panel, fewerReadings), errEnough)
 		}
 		return budget.Reserve(ctx, 2*pointSize*more) // with the room that a list grows by
 	}

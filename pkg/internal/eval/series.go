@@ -30,7 +30,7 @@ func Series(ctx context.Context, q *query.Query, catalog Catalog, inputs []*Inpu
 	if e.Format == query.AsPeriods {
 		return e.periods(ctx, inputs)
 	}
-	profile, isProfile := lastStep[query.Profile](e.Steps)
+	profile, isProfile := firstOf[query.Profile](e.Steps)
 	a := &answer{Panel: e.Panel, table: !e.Alert && (isProfile || e.Format == query.AsTable)}
 	if len(e.Aggregates) == 0 {
 		err = e.readings(ctx, inputs, a)
@@ -78,12 +78,8 @@ func joinsSeries(step query.Step) bool {
 
 // totals reports whether the series end up in a sum that must not lack any.
 func (e evaluation) totals() bool {
-	for _, step := range e.Steps {
-		if combine, ok := step.Do.(query.Combine); ok {
-			return combine.NeedsAll()
-		}
-	}
-	return false
+	combine, found := firstOf[query.Combine](e.Steps)
+	return found && combine.NeedsAll()
 }
 
 // ranked reports whether the lines come in the order of a top or bottom.
@@ -96,11 +92,14 @@ func (e evaluation) ranked() bool {
 	return false
 }
 
-func lastStep[T any](steps []query.Step) (do T, is bool) {
-	if len(steps) > 0 {
-		do, is = steps[len(steps)-1].Do.(T)
+// firstOf returns the first step of a kind.
+func firstOf[Kind any](steps []query.Step) (do Kind, found bool) {
+	for _, step := range steps {
+		if do, found = step.Do.(Kind); found {
+			break
+		}
 	}
-	return do, is
+	return do, found
 }
 
 // windows fills the answer with aggregates. How many series there are may show
@@ -127,14 +126,11 @@ func (e evaluation) windows(ctx context.Context, inputs []*Input, a *answer) err
 
 // attempt fills the answer. If mayRetry is set and the rows do not fit, it only counts the remaining lines.
 func (e evaluation) attempt(ctx context.Context, inputs []*Input, size calendar.Size, a *answer, mayRetry bool) (count int, err error) {
-	p, err := e.plan(size)
+	p, err := e.plan(ctx, size)
 	if err != nil || len(p.grids[0].Starts) == 0 {
 		return 0, err
 	}
-	lines, err := e.aggregates(ctx, inputs, p.grids[0])
-	if err != nil {
-		return 0, err
-	}
+	lines := e.aggregates(inputs, p.grids[0])
 	for i := range e.Steps {
 		lines = e.step(p, i, lines)
 	}
@@ -157,11 +153,9 @@ func (e evaluation) attempt(ctx context.Context, inputs []*Input, size calendar.
 
 // adapts reports whether the answer has the automatic windows themselves.
 func (e evaluation) adapts() bool {
-	return e.Auto && !slices.ContainsFunc(e.Steps, func(step query.Step) bool {
-		_, rewindows := step.Do.(query.Rewindow)
-		_, profile := step.Do.(query.Profile)
-		return rewindows || profile
-	})
+	_, rewindows := firstOf[query.Rewindow](e.Steps)
+	_, profiles := firstOf[query.Profile](e.Steps)
+	return e.Auto && !rewindows && !profiles
 }
 
 func (e evaluation) expectedLines(ctx context.Context, inputs []*Input) (int, error) {
@@ -191,11 +185,13 @@ func (e evaluation) fittingSize(lines int) calendar.Size {
 
 // Span returns the times that Series will ask its inputs for, apart from single
 // readings on either side. It is for a source that must be read beforehand.
-func Span(q *query.Query) (series.Range, error) {
+func Span(ctx context.Context, q *query.Query) (series.Range, error) {
+	ctx, release := budget.Scope(ctx)
+	defer release()
 	e := evaluation{Panel: q.Panel, Series: q.Series}
 	span := e.Closed()
 	if len(e.Aggregates) > 0 && e.Format != query.AsPeriods {
-		p, err := e.plan(e.fittingSize(1))
+		p, err := e.plan(ctx, e.fittingSize(1))
 		if err != nil {
 			return span, err
 		}

@@ -25,11 +25,12 @@ const silenceSize = 256
 
 // Silences answers a query that has Silences.
 func Silences(ctx context.Context, q *query.Query, inputs []*Input) (Result, error) {
+	const remedy = "raise longerThan or shorten the range"
 	found := make([][]silence, len(inputs))
 	var count atomic.Int64
 	note := func() error {
 		if count.Add(1) > int64(q.MaxRows) {
-			return errEnough
+			return cmp.Or(TooManyRows(ctx, q.Panel, remedy), errEnough)
 		}
 		return budget.Reserve(ctx, silenceSize)
 	}
@@ -48,7 +49,7 @@ func Silences(ctx context.Context, q *query.Query, inputs []*Input) (Result, err
 	}
 	all := slices.Concat(found...)
 	slices.SortStableFunc(all, func(a, b silence) int { return cmp.Compare(a.From, b.From) })
-	if all, err = FitRows(ctx, q.Panel, all, "raise longerThan or shorten the range"); err != nil {
+	if all, err = FitRows(ctx, q.Panel, all, remedy); err != nil {
 		return Result{}, err
 	}
 	rows, texts := make([]stretch, len(all)), make([]string, len(all))

@@ -86,7 +86,7 @@ func (s *exprStep) pivoted(ctx context.Context, lines stream, emit func(Line) er
 	if err != nil {
 		return err
 	}
-	groups, err := pivot(all, s.Expr.Pivot)
+	groups, err := pivot(ctx, all, s.Expr.Pivot)
 	if err != nil {
 		return s.step.Fail(err)
 	}

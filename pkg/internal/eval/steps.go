@@ -2,7 +2,6 @@ package eval
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"time"
 
@@ -35,15 +34,10 @@ func (e evaluation) step(p plan, i int, lines stream) stream {
 
 // firstShown returns the first window that is not there for a later moving step alone.
 func (e evaluation) firstShown(grid series.Grid) int {
-	if e.Windows.Edges == calendar.Whole && !slices.ContainsFunc(e.Steps, isMoving) {
+	if _, moves := firstOf[query.Moving](e.Steps); e.Windows.Edges == calendar.Whole && !moves {
 		return 0
 	}
 	return max(0, grid.Index(e.Range.From))
-}
-
-func isMoving(step query.Step) bool {
-	_, is := step.Do.(query.Moving)
-	return is
 }
 
 func eachAggregate(lines stream, aggregates []series.Aggregate, out series.Grid, compute func(series.Aggregate, []float64) []float64) stream {
@@ -94,44 +88,42 @@ func cumulative(first int, lines stream) stream {
 	})
 }
 
+// profileParts are what a profile can be by. Its windows must divide the unit.
+var profileParts = map[string]struct {
+	unit time.Duration
+	of   func(time.Time) int
+}{
+	"hour":    {time.Hour, time.Time.Hour},
+	"weekday": {24 * time.Hour, calendar.Weekday},
+	"month":   {24 * time.Hour, func(t time.Time) int { return int(t.Month()) }},
+}
+
 // profile gives a line of one point for each series, aggregate and combination of hour, weekday and month.
 func (e evaluation) profile(do query.Profile, grid series.Grid, lines stream) stream {
-	type group struct {
-		parts   [3]int
-		windows []int
-	}
-	var groups []*group
-	found := map[[3]int]*group{}
+	var order [][3]int
+	windows := map[[3]int][]int{}
 	for i := range grid.Starts {
 		wall, parts := time.Unix(0, grid.Window(i).From).In(e.Windows.Zone), [3]int{}
 		for j, name := range do.Per {
-			switch name {
-			case "hour":
-				parts[j] = wall.Hour()
-			case "weekday":
-				parts[j] = calendar.Weekday(wall)
-			default:
-				parts[j] = int(wall.Month())
-			}
+			parts[j] = profileParts[name].of(wall)
 		}
-		if found[parts] == nil {
-			found[parts] = &group{parts: parts}
-			groups = append(groups, found[parts])
+		if windows[parts] == nil {
+			order = append(order, parts)
 		}
-		found[parts].windows = append(found[parts].windows, i)
+		windows[parts] = append(windows[parts], i)
 	}
 	return lines.each(func(_ context.Context, l Line, emit func(Line) error) error {
 		for _, a := range do.Aggregates {
-			for _, g := range groups {
+			for _, parts := range order {
 				var bag series.Bag
-				for _, i := range g.windows {
+				for _, i := range windows[parts] {
 					if value := l.Points.Values[i]; !series.IsNull(value) {
 						bag.Add(series.Point{Time: grid.Window(i).From, Value: value}, a.Ranked())
 					}
 				}
 				cell := l.Aggregated(a, len(do.Aggregates) > 1)
 				for j, name := range do.Per {
-					number := strconv.Itoa(g.parts[j])
+					number := strconv.Itoa(parts[j])
 					cell = cell.withLabel(name, number, name+" "+number)
 				}
 				cell.Points = batchOf(series.Point{Time: grid.Range.From, Value: bag.Value(a)})

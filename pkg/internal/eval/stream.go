@@ -72,19 +72,7 @@ func emitAll(lines []Line, emit func(Line) error) error {
 	return nil
 }
 
-// concat streams one stream after another.
-func concat(streams []stream) stream {
-	return func(ctx context.Context, emit func(Line) error) error {
-		for _, s := range streams {
-			if err := s(ctx, emit); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-}
-
-// each returns a stream in which do has the say over every line of s.
+// each returns a stream of what do emits for each line of s.
 func (s stream) each(do func(ctx context.Context, l Line, emit func(Line) error) error) stream {
 	return func(ctx context.Context, emit func(Line) error) error {
 		return s(ctx, func(l Line) error {

@@ -33,7 +33,7 @@ type rowGroup struct {
 }
 
 func tableOf(ctx context.Context, lines []Line, how tableShape) (Result, error) {
-	groups, valueNames, err := how.group(lines)
+	groups, valueNames, err := how.group(ctx, lines)
 	if err != nil {
 		return Result{}, err
 	}
@@ -92,13 +92,13 @@ func perRow[T any](groups []*rowGroup, value func(*rowGroup) T) []T {
 }
 
 // group returns the groups of rows, and the names of the columns of values.
-func (how tableShape) group(lines []Line) (groups []*rowGroup, names []string, err error) {
+func (how tableShape) group(ctx context.Context, lines []Line) (groups []*rowGroup, names []string, err error) {
 	var sets []*pivoted
 	if how.pivot == "" {
 		for _, l := range lines {
 			sets = append(sets, &pivoted{l, map[string]Line{"": l}})
 		}
-	} else if sets, err = pivot(lines, how.pivot); err != nil {
+	} else if sets, err = pivot(ctx, lines, how.pivot); err != nil {
 		return nil, nil, err
 	}
 

@@ -12,6 +12,9 @@ import (
 
 var errTextInAlert = fault.Invalid.Errorf("an alert rule cannot judge text: use the aggregate duration or count, with while")
 
+// keepsText reports whether a gives one of a series' own values, which may stand for a text.
+func keepsText(a series.Aggregate) bool { return a.Name == "first" || a.Name == "last" }
+
 // checkText refuses arithmetic on codes that mean nothing as numbers.
 func (e evaluation) checkText(in *Input) error {
 	if !in.OnlyText {
@@ -22,7 +25,7 @@ func (e evaluation) checkText(in *Input) error {
 		if !slices.Contains([]string{"first", "last", "count", "duration", "starts"}, a.Name) {
 			return fault.Invalid.Errorf("text has no %s: use first, last, count, duration or starts", a.Name)
 		}
-		givesText = givesText || a.Name == "first" || a.Name == "last"
+		givesText = givesText || keepsText(a)
 	}
 	switch {
 	case !givesText:

@@ -16,63 +16,67 @@ import (
 )
 
 // aggregates streams a line for each shift, series and aggregate, with a value for every window.
-func (e evaluation) aggregates(ctx context.Context, inputs []*Input, drawn series.Grid) (stream, error) {
+func (e evaluation) aggregates(inputs []*Input, drawn series.Grid) stream {
+	return func(ctx context.Context, emit func(Line) error) (err error) {
+		for i := 0; i < len(e.Shifts) && err == nil; i++ {
+			err = e.aggregateShift(ctx, i, inputs, drawn, emit)
+		}
+		return err
+	}
+}
+
+func (e evaluation) aggregateShift(ctx context.Context, shift int, inputs []*Input, drawn series.Grid, emit func(Line) error) error {
+	ctx, release := budget.Scope(ctx)
+	defer release()
+	// For the shift's grid, and the line that each step is working on.
+	if err := budget.Reserve(ctx, 2*8*len(drawn.Starts)*(1+len(e.Steps))); err != nil {
+		return err
+	}
+	grid := e.shift(shift).grid(drawn, e.Windows.Size)
+	if len(grid.Starts) == 0 {
+		return nil
+	}
+	shared, err := e.sharedGate(ctx, grid.Range)
+	if err != nil {
+		return err
+	}
 	// Inputs with many windows are read fewer at a time, so that one query can keep within the budget.
 	limit := min(max(1, (32<<20)/(8*len(drawn.Starts)*len(e.Aggregates))), sideBySide)
-	streams := make([]stream, len(e.Shifts))
-	for i := range e.Shifts {
-		if err := budget.Reserve(ctx, 3*8*len(drawn.Starts)*(1+len(e.Steps))); err != nil { // for the grids
-			return nil, err
-		}
-		grid := e.shift(i).grid(drawn, e.Windows.Size)
-		if len(grid.Starts) == 0 {
-			streams[i] = concat(nil)
-			continue
-		}
-		gate, err := e.sharedGate(ctx, grid.Range)
+	return inOrder(inputs, limit, func(ctx context.Context, in *Input) ([]Line, error) {
+		gates, err := e.gates(ctx, in, grid.Range, shared)
 		if err != nil {
 			return nil, err
 		}
-		streams[i] = inOrder(inputs, limit, func(ctx context.Context, in *Input) ([]Line, error) {
-			gates, err := e.gates(ctx, in, grid.Range, gate)
-			if err != nil {
-				return nil, err
-			}
-			lines, err := e.aggregate(ctx, in, grid.Grid, gates)
-			for j, l := range lines {
-				l.Points = series.Batch{Times: drawn.Starts, Values: grid.drawn(l.Points.Values)}
-				lines[j] = e.labelled(l, i)
-			}
-			return lines, err
-		})
-	}
-	return concat(streams), nil
+		lines, err := e.aggregate(ctx, in, grid.Grid, gates)
+		for i, l := range lines {
+			l.Points = series.Batch{Times: drawn.Starts, Values: grid.drawn(l.Points.Values)}
+			lines[i] = e.labelled(l, shift)
+		}
+		return lines, err
+	})(ctx, emit)
 }
 
-// A way to aggregate an input calls each for every series, with a column for each of the plan's aggregates.
-type way func(ctx context.Context, in *Input, plan series.Plan, gates Gates, each func(Line, [][]float64) error) error
+// A method aggregates an input. It calls each for every series, with a column for each of the plan's aggregates.
+type method func(ctx context.Context, in *Input, plan series.Plan, gates Gates, each func(Line, [][]float64) error) error
 
 // aggregate returns a line for each of the input's series and each aggregate.
 func (e evaluation) aggregate(ctx context.Context, in *Input, grid series.Grid, gates Gates) (lines []Line, err error) {
-	run := func(how way, aggregates ...series.Aggregate) {
+	run := func(how method, aggregates ...series.Aggregate) {
 		if err != nil || len(aggregates) == 0 {
 			return
 		}
-		first := len(lines)
-		var of []series.Aggregate
+		// A method has read all of the input before it gives a series.
+		texts := sync.OnceValue(func() []string { return e.shownTexts(in) })
 		err = how(ctx, in, e.planOf(in, grid, aggregates), gates, func(l Line, columns [][]float64) error {
-			for i, column := range columns {
-				l.Points = series.Batch{Times: grid.Starts, Values: column}
-				lines, of = append(lines, l.Aggregated(aggregates[i], len(e.Aggregates) > 1)), append(of, aggregates[i])
+			for i, a := range aggregates {
+				result := l.Aggregated(a, len(e.Aggregates) > 1)
+				if result.Points = (series.Batch{Times: grid.Starts, Values: columns[i]}); keepsText(a) {
+					result.Texts = texts()
+				}
+				lines = append(lines, result)
 			}
 			return budget.Reserve(ctx, len(columns)*(lineSize+8*len(grid.Starts)))
 		})
-		texts := e.shownTexts(in)
-		for i, a := range of {
-			if a.Name == "first" || a.Name == "last" {
-				lines[first+i].Texts = texts
-			}
-		}
 	}
 	var plain, byInput []series.Aggregate
 	for _, a := range e.Aggregates {
@@ -100,7 +104,7 @@ func (e evaluation) planOf(in *Input, grid series.Grid, aggregates []series.Aggr
 }
 
 func (e evaluation) directly(ctx context.Context, in *Input, plan series.Plan, gates Gates, each func(Line, [][]float64) error) error {
-	silence, err := e.findSilence(ctx, in, plan, e.totals())
+	blankSilence, err := e.findSilence(ctx, in, plan, e.totals())
 	if err != nil {
 		return err
 	}
@@ -110,7 +114,7 @@ func (e evaluation) directly(ctx context.Context, in *Input, plan series.Plan, g
 				blank(column)
 			}
 		}
-		silence(labels, columns)
+		blankSilence(labels, columns)
 		return each(in.line(labels, series.Batch{}), columns)
 	})
 	if sums := slices.ContainsFunc(plan.Aggregates, func(a series.Aggregate) bool { return a.Name == "sum" }); err == nil && sums && in.formula != nil {
@@ -145,13 +149,15 @@ func (e evaluation) eachInputFirst(ctx context.Context, in *Input, plan series.P
 	var adding sync.Mutex
 	err := fault.Each(ctx, sideBySide, f.terms, func(ctx context.Context, _ int, t weighted) error {
 		own := e.planOf(t.Input, plan.Grid, plan.Aggregates)
-		own.Fill = series.Fill{}
-		silence, err := e.findSilence(ctx, t.Input, own, len(f.terms) > 1 || e.totals())
+		if own.Gate = gate; own.Fill.Computes() { // that is done to the total
+			own.Fill = series.Fill{}
+		}
+		blankSilence, err := e.findSilence(ctx, t.Input, own, len(f.terms) > 1 || e.totals())
 		if err != nil {
 			return err
 		}
-		return aggregate.Source(ctx, t.Source, own, func(series.Labels) *series.Gate { return gate }, func(labels series.Labels, columns [][]float64) error {
-			silence(labels, columns)
+		return aggregate.Source(ctx, t.Source, own, nil, func(labels series.Labels, columns [][]float64) error {
+			blankSilence(labels, columns)
 			adding.Lock()
 			defer adding.Unlock()
 			for i, column := range columns {
@@ -197,7 +203,8 @@ func (e evaluation) findSilence(ctx context.Context, in *Input, plan series.Plan
 				blank(column[plan.Grid.Index(max(until, plan.Grid.Range.From)):])
 			}
 		}
-		report.From(ctx).Warn(fmt.Sprintf("%q has been silent since %s, so a total with it is unknown from then on.", in.nameOf(labels), e.spellTime(last.Time)))
+		since := time.Unix(0, last.Time).In(e.Windows.Zone).Format("2006-01-02 15:04 MST")
+		report.From(ctx).Warn(fmt.Sprintf("%q has been silent since %s, so a total with it is unknown from then on.", in.nameOf(labels), since))
 	}, err
 }
 
@@ -205,8 +212,4 @@ func blank(column []float64) {
 	for i := range column {
 		column[i] = series.Null()
 	}
-}
-
-func (e evaluation) spellTime(t int64) string {
-	return time.Unix(0, t).In(e.Windows.Zone).Format("2006-01-02 15:04 MST")
 }

@@ -9,19 +9,21 @@ package plugin
 //	zones [{"name": "campus", "attributes": {"area": 10}}]
 //	----
 //
-//	query series=(a,b) from=2025-01-01 to=2025-01-02 [alert] [notice=(text,...)] [quiet] [skip=(source,...)]
+//	query series=(a,b) from=2025-01-01 to=2025-01-02 [alert] [notice=(text,...)] [quiet] [since=time] [skip=(source,...)]
 //	"aggregate": "mean", "while": {"datapoint": "@b", "value": 5}
 //	----
 //	the frames, as render spells them, or "error: " and a part of the message
 //
 // A load replaces the one before. A name is of a-z and 0-9, and @name stands for
 // it inside JSON. In a notice, _ stands for a space; quiet demands that there is
-// none. A query is left out on a source that has no place for the settings of its series.
+// none. With since, ages are shown as the whole hours by which they differ from that time's.
+// A query is left out on a source that has no place for the settings of its series.
 
 import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -119,6 +121,13 @@ func (s *conformance) run(t *testing.T, d *datadriven.TestData) string {
 	if d.HasArg("quiet") && said != "none" && !(s.name == "table" && !strings.Contains(said, "\n") && strings.Contains(said, "searched")) {
 		d.Fatalf(t, "there are notices: %s", said)
 	}
+	var since string
+	if d.MaybeScanArgs(t, "since", &since) {
+		for _, frame := range answer.Frames {
+			age := frame.Fields[0]
+			age.Set(0, math.Abs(math.Round(age.At(0).(float64)/3600-time.Since(at(since)).Hours())))
+		}
+	}
 	return rounded(strings.ReplaceAll(render(withoutSourceLabels(answer.Frames)), s.prefix(), ""))
 }
 
@@ -180,6 +189,9 @@ func withoutSourceLabels(frames data.Frames) data.Frames {
 	for _, frame := range frames {
 		frame.Fields = slices.DeleteFunc(frame.Fields, func(f *data.Field) bool { return f.Name == "field" })
 		for _, field := range frame.Fields {
+			for i := 0; field.Name == "text" && i < field.Len(); i++ {
+				field.Set(i, strings.Replace(field.At(i).(string), " value ", " ", 1))
+			}
 			field.Labels = maps.Clone(field.Labels)
 			maps.DeleteFunc(field.Labels, func(name, value string) bool { return name == "field" || value == "" })
 		}
