@@ -47,7 +47,7 @@ func (s *Store) Delete(ctx context.Context, caller Caller, layer *Layer, ids []s
 	return len(removed), s.settle(ctx, layer, checks)
 }
 
-// doubtWhere marks some of all a layer's positions that have a fix, and returns their slots.
+// doubtWhere reads all a layer's positions, marks those whose fixes are going, and returns their slots.
 func (s *Store) doubtWhere(ctx context.Context, layer *Layer, going func(position) bool) (offers, error) {
 	if layer.Track == "" {
 		return nil, nil

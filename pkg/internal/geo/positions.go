@@ -7,7 +7,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"hash/crc32"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -27,8 +26,10 @@ const (
 	positionShards = 16
 	// positionsPerPage keeps a page of expired fixes below Cassandra's warning about tombstones.
 	positionsPerPage = 500
-	// A range that ends within present of now reaches the present, and a fix may be up to ahead of now.
-	present, ahead = time.Minute, 5 * time.Minute
+	// maxRangeAge is how long ago a range may end, and still be taken to reach the present.
+	maxRangeAge = time.Minute
+	// maxFixAhead is how far in the future a fix may lie, and still be taken for a track's newest.
+	maxFixAhead = 5 * time.Minute
 )
 
 // slot is the key of a position. Each label has its own, so a hidden fix displaces none that others see.
@@ -103,7 +104,12 @@ func (s *Store) readPositions(ctx context.Context, layer *Layer, slots []slot) (
 			reads = append(reads, cassandra.Bind(cql+" AND track IN ?", layer.Positions, shard, cassandra.In(tracks[shard])))
 		}
 	}
+	// Nothing limits the tracks that are written, so all of them may be too many to hold.
+	ctx, release := budget.Scope(ctx)
+	defer release()
+	const bytesPerPosition = 400 // beside its fix
 	found := map[slot]position{}
+	var memory budget.Growth
 	var mu sync.Mutex
 	err := fault.Each(ctx, sideBySide, reads, func(ctx context.Context, _ int, read cassandra.Statement) error {
 		read.PageSize, read.Derived = positionsPerPage, true
@@ -111,11 +117,14 @@ func (s *Store) readPositions(ctx context.Context, layer *Layer, slots []slot) (
 		var p position
 		var encoded []byte
 		return s.client.Each(ctx, read, func() (err error) {
-			p.fix, err = decodeFix(encoded, key.visibility)
+			if p.fix, err = decodeFix(encoded, key.visibility); err != nil {
+				return err
+			}
 			mu.Lock()
 			defer mu.Unlock()
+			size := bytesPerPosition + len(encoded)
 			found[key], encoded = p, nil
-			return err
+			return memory.Add(ctx, size)
 		}, &key.track, &key.visibility, &encoded, &p.doubted, (*int64)(&p.written))
 	})
 	return found, cassandra.Explain(err)
@@ -174,10 +183,10 @@ func (s *Store) dropPositions(ctx context.Context, key string) error {
 // It reports false where the zero row cannot tell, and the rows must be read.
 func (s *Store) Newest(ctx context.Context, caller Caller, layer *Layer, times series.Range) ([]*feature.Feature, bool, error) {
 	now := series.Time(caller.Now)
-	if !layer.PositionsFilled || times.To < series.Shift(now, -present) {
+	if !layer.PositionsFilled || times.To < series.Shift(now, -maxRangeAge) {
 		return nil, false, nil
 	}
-	times.To = max(times.To, series.Shift(now, ahead))
+	times.To = max(times.To, series.Shift(now, maxFixAhead))
 	times = times.Intersect(layer.retained(caller.Now))
 	positions, err := s.readPositions(ctx, layer, nil)
 	if err != nil {
@@ -200,7 +209,7 @@ func (s *Store) Newest(ctx context.Context, caller Caller, layer *Layer, times s
 	trace.Plan("Plan: the zero row of each track")
 	trace.AddRows(len(newest))
 	fixes := make([]*feature.Feature, 0, len(newest))
-	for fix := range maps.Values(newest) {
+	for _, fix := range newest {
 		fixes = append(fixes, fix.Feature)
 	}
 	return fixes, true, budget.Reserve(ctx, bytes)

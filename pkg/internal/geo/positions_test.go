@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/geo/feature"
 	"zerorow/pkg/internal/series"
@@ -125,6 +126,13 @@ func TestPositions(t *testing.T) {
 		}
 		must(s.Delete(t.Context(), admin, layer("places"), []string{"ahead"}))(t)
 		agrees(t, "places", "[b:now@1]")
+	})
+
+	t.Run("it is read within the budget", func(t *testing.T) {
+		ctx, account := budget.New(1, 0, 0).Open(t.Context())
+		defer account.Close()
+		_, err := s.readPositions(ctx, layer("places"), nil)
+		refused(t, err, fault.Invalid, "memory")
 	})
 
 	t.Run("features need a time and a track", func(t *testing.T) {

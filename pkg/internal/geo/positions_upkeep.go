@@ -25,8 +25,8 @@ func (o offers) add(layer *Layer, f stamped, now time.Time) {
 	}
 }
 
-// standsForTrack reports whether a feature's id is its track, so that it keeps a place and no history.
-func (l *Layer) standsForTrack(f *feature.Feature) bool {
+// idIsTrack reports whether a feature's id is its track. Each fix then replaces the one before, and there is no history.
+func (l *Layer) idIsTrack(f *feature.Feature) bool {
 	return l.Track != "" && f.ID == feature.Text(f.Value(l.Track))
 }
 
@@ -88,7 +88,7 @@ func (s *Store) findGone(ctx context.Context, layer *Layer, positions map[slot]p
 			continue
 		}
 		gone[key], known[key] = p, nil
-		if !p.doubted && layer.standsForTrack(p.fix.Feature) {
+		if !p.doubted && layer.idIsTrack(p.fix.Feature) {
 			if known[key], err = s.resolveRace(ctx, layer, key, p.fix, versions[p.fix.ID]); err != nil {
 				return nil, err
 			}
@@ -97,14 +97,14 @@ func (s *Store) findGone(ctx context.Context, layer *Layer, positions map[slot]p
 	return gone, nil
 }
 
-// resolveRace returns what stands for a track after another writer replaced fix without having
+// resolveRace returns the one feature of a track after another writer replaced fix without having
 // seen it, or nil if that cannot be told. If the other's fix is the older, it puts this one back.
 func (s *Store) resolveRace(ctx context.Context, layer *Layer, key slot, fix *stamped, versions []version) (*stamped, error) {
 	stored, err := s.current(ctx, layer, fix.ID, versions)
 	if stored == nil {
 		return nil, err
 	}
-	if now, _ := layer.slotOf(stored.Feature); now != key {
+	if storedKey, _ := layer.slotOf(stored.Feature); storedKey != key {
 		return nil, nil
 	} else if stored.Time >= fix.Time {
 		return stored, nil

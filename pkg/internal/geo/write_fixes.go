@@ -10,7 +10,10 @@ import (
 
 // CheckFixes refuses features that a layer with a track could not place in one.
 func (l *Layer) CheckFixes(features []feature.Feature) error {
-	for i := 0; i < len(features) && l.Track != ""; i++ {
+	if l.Track == "" {
+		return nil
+	}
+	for i := range features {
 		switch f := &features[i]; {
 		case !f.Timed:
 			return fault.Invalid.Errorf("layer %q keeps tracks, so its features need a time: add time, the property that holds it", l.Name)
@@ -37,14 +40,14 @@ func (s *Store) positionsOf(ctx context.Context, layer *Layer, features []featur
 
 // withoutLate leaves out the features that would move a track's one feature back in time.
 func (s *Store) withoutLate(ctx context.Context, caller Caller, layer *Layer, features []feature.Feature) ([]feature.Feature, error) {
-	positions, err := s.positionsOf(ctx, layer, features, layer.standsForTrack)
+	positions, err := s.positionsOf(ctx, layer, features, layer.idIsTrack)
 	if len(positions) == 0 {
 		return features, err
 	}
 	return slices.DeleteFunc(slices.Clone(features), func(f feature.Feature) bool {
 		key, _ := layer.slotOf(&f)
 		p := positions[key]
-		return p.fix != nil && !p.doubted && p.fix.ID == f.ID && p.fix.Time > f.Time && layer.standsForTrack(&f) && caller.Clearance.Allows(key.visibility)
+		return p.fix != nil && !p.doubted && p.fix.ID == f.ID && p.fix.Time > f.Time && layer.idIsTrack(&f) && caller.Clearance.Allows(key.visibility)
 	}), err
 }
 
