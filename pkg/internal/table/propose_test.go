@@ -11,14 +11,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gocql/gocql"
+
 	"zerorow/internal/localcassandra"
 	"zerorow/pkg/internal/table/propose"
-
-	"github.com/gocql/gocql"
 )
 
-// A puzzle is a table whose names or data mislead, or whose sample cannot settle its mapping.
-type puzzle struct {
+// A proposalCase is a table whose names or data mislead, or whose sample cannot settle its mapping.
+type proposalCase struct {
 	name, definition string
 	sensors          int           // 3 by default
 	from, to         string        // the last days of October 2025 by default
@@ -41,7 +41,7 @@ func inBucket(b func(t time.Time) any) func(int, time.Time) row {
 	return func(sensor int, t time.Time) row { return row{"id": fmt.Sprint("s", sensor), "b": b(t)} }
 }
 
-var puzzles = []puzzle{
+var proposalCases = []proposalCase{
 	{
 		name: "numbered_like_months", definition: `(id int, ts timestamp, v double, PRIMARY KEY (id, ts))`, sensors: 12,
 		row:     func(sensor int, _ time.Time) row { return row{"id": sensor + 1} },
@@ -301,6 +301,11 @@ var puzzles = []puzzle{
 		doubts: []string{"ts holds an earlier time"},
 	},
 	{
+		name: "timeuuid_that_is_null", definition: `(id text, ts timestamp, job timeuuid, v double, PRIMARY KEY (id, ts))`, sensors: 1,
+		row:     func(int, time.Time) row { return row{"id": "a"} },
+		mapping: byTS,
+	},
+	{
 		name: "row_per_reading", definition: `(id uuid PRIMARY KEY, sensor text, ts timestamp, v double)`, sensors: 2,
 		row: func(sensor int, t time.Time) row {
 			return row{"id": fmt.Sprintf("%08x-0000-4000-8000-00000000000%d", t.Unix(), sensor), "sensor": fmt.Sprint("s", sensor)}
@@ -324,16 +329,16 @@ var puzzles = []puzzle{
 	},
 }
 
-func (z puzzle) rows() []row {
+func (c proposalCase) rows() []row {
 	var rows []row
-	random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(z.name))), 1))
-	for t := at(cmp.Or(z.from, "2025-10-22")); t.Before(at(cmp.Or(z.to, "2025-11-03"))); t = t.Add(cmp.Or(z.step, time.Hour)) {
-		for sensor := range cmp.Or(z.sensors, 3) {
-			r, own := row{}, z.row(sensor, t)
-			if strings.Contains(z.definition, " v double") {
+	random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(c.name))), 1))
+	for t := at(cmp.Or(c.from, "2025-10-22")); t.Before(at(cmp.Or(c.to, "2025-11-03"))); t = t.Add(cmp.Or(c.step, time.Hour)) {
+		for sensor := range cmp.Or(c.sensors, 3) {
+			r, own := row{}, c.row(sensor, t)
+			if strings.Contains(c.definition, " v double") {
 				r["v"] = random.Float64()
 			}
-			if strings.Contains(z.definition, "ts timestamp") {
+			if strings.Contains(c.definition, "ts timestamp") {
 				r["ts"] = t.UnixMilli()
 			}
 			if maps.Copy(r, own); own != nil {
@@ -347,17 +352,17 @@ func (z puzzle) rows() []row {
 func TestProposalsAreRightOrDoubtful(t *testing.T) {
 	t.Parallel()
 	p := newPlant(t)
-	for _, z := range puzzles {
-		t.Run(z.name, func(t *testing.T) {
+	for _, c := range proposalCases {
+		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			p.create(t, z.name, z.definition, z.rows()...)
-			got := p.propose(t, z.name)
-			wantDoubts(t, got, z.doubts)
-			if z.mapping != "" {
-				want := specOf(t, z.name, `"values": "v", `+z.mapping)
+			p.create(t, c.name, c.definition, c.rows()...)
+			got := p.propose(t, c.name)
+			wantDoubts(t, got, c.doubts)
+			if c.mapping != "" {
+				want := specOf(t, c.name, `"values": "v", `+c.mapping)
 				want.Keyspace, want.Where = p.scope.Default, got.Table.Where
 				same(t, "the proposal", got.Table, want)
-				if len(p.read(t, got.Table, between(cmp.Or(z.from, "2025-10-22"), "2025-11-04"))) == 0 {
+				if len(p.read(t, got.Table, between(cmp.Or(c.from, "2025-10-22"), "2025-11-04"))) == 0 {
 					t.Error("the proposal draws nothing")
 				}
 			}

@@ -3,7 +3,6 @@
 package tablespec
 
 import (
-	"encoding/json"
 	"slices"
 
 	"zerorow/pkg/internal/loose"
@@ -37,20 +36,16 @@ type Spec struct {
 // Latest says where a table's writer keeps the newest row of each series: in
 // another table, or in a bucket of its own.
 type Latest struct {
-	Name   string          `json:"name,omitempty"`
-	Bucket json.RawMessage `json:"bucket,omitempty"`
+	Name   string       `json:"name,omitempty"`
+	Bucket loose.String `json:"bucket,omitempty"`
 }
 
 // ZeroRow returns the bucket that holds the newest rows, or nothing.
 func (s Spec) ZeroRow() string {
-	var value loose.String
-	if s.Latest == nil || len(s.Latest.Bucket) == 0 {
+	if s.Latest == nil {
 		return ""
 	}
-	if value.UnmarshalJSON(s.Latest.Bucket) != nil {
-		return string(s.Latest.Bucket) // no column takes it, and the message shows it
-	}
-	return string(value)
+	return string(s.Latest.Bucket)
 }
 
 // IsLabel reports whether a column tells series apart.

@@ -39,10 +39,10 @@ const (
 )
 
 // ParseParts reads the time or bucket of a mapping, most significant column first.
-func ParseParts(l *Table, specKey string, encodings map[string]string) ([]Part, error) {
+func ParseParts(t *Table, specKey string, encodings map[string]string) ([]Part, error) {
 	var parts []Part
 	for _, name := range slices.Sorted(maps.Keys(encodings)) {
-		c, err := l.Need(specKey, name)
+		c, err := t.Need(specKey, name)
 		if err != nil {
 			return nil, err
 		}
@@ -118,7 +118,7 @@ func (p Part) instantOf(value cassandra.Raw) (int64, error) {
 	}
 	typ := p.Codec
 	if p.IsUUID() {
-		if typ = timeUUID; value[6]>>4 != 1 {
+		if typ = timeUUID; !typ.IsNull(value) && value[6]>>4 != 1 {
 			return 0, p.misfit(value)
 		}
 	}

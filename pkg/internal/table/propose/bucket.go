@@ -2,7 +2,6 @@ package propose
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 	"sync"
@@ -54,14 +53,14 @@ func (e explanation) flaws() (sum int) {
 func (p *proposer) findBucket() {
 	timed := p.clock.Columns()
 	last := slices.Index(p.Columns, timed[len(timed)-1])
-	suspects := slice.Map(slice.Filter(p.Columns, func(c *meta.Column) bool {
+	candidates := slice.Map(slice.Filter(p.Columns, func(c *meta.Column) bool {
 		return c.Kind == cassandra.PartitionKey || c.IsKey() && slices.Index(p.Columns, c) < last && !slices.Contains(timed, c)
-	}), p.newSuspect)
+	}), p.newCandidate)
 	zones := writerZones()
 	if p.clock.Wall {
 		zones = zones[:1] // the time and the bucket are on the same clock, whichever it is
 	}
-	all := slice.Map(zones, func(zone *time.Location) explanation { return explain(suspects, zone) })
+	all := slice.Map(zones, func(zone *time.Location) explanation { return explain(candidates, zone) })
 	// A number that names no year fits by chance in some zone, and must not choose the zone.
 	weight := func(e explanation) int {
 		return len(slice.Filter(e.best(), func(g guess) bool { return g.datesBucket() || len(p.valuesOf(g.Column)) > 2 }))
@@ -87,12 +86,12 @@ func (g guess) datesBucket() bool {
 	return g.Role != meta.Fields || strings.Contains(strings.ToLower(g.String()), "yyyy") || g.Anchors() && g.Finest() > bucket.Year
 }
 
-func explain(suspects []suspect, zone *time.Location) explanation {
+func explain(candidates []candidate, zone *time.Location) explanation {
 	type fitted struct {
-		suspect
+		candidate
 		guesses []guess
 	}
-	found := slice.Map(suspects, func(s suspect) fitted { return fitted{s, s.guesses(zone)} })
+	found := slice.Map(candidates, func(s candidate) fitted { return fitted{s, s.guesses(zone)} })
 	// Sensor 1 fits January as well as the month does. More values are better evidence, and so is a name.
 	slices.SortStableFunc(found, func(a, b fitted) int { return cmp.Or(b.values-a.values, calendarName(b.Name)-calendarName(a.Name)) })
 	e := explanation{zone: zone}
@@ -167,12 +166,8 @@ func (p *proposer) checkBuckets(guesses []guess, scheme calendar.Scheme) {
 		return !slices.ContainsFunc(dated, func(value cassandra.Raw) bool { return slices.Equal(value, r.cells[c]) })
 	})
 	if len(guesses) == 1 && len(slice.Distinct(undated, func(r *record) string { return r.text(c) })) == 1 {
-		spelled, _ := json.Marshal(undated[0].text(c))
-		if c.Codec.IsInteger() {
-			spelled = []byte(undated[0].text(c))
-		}
-		p.spec.Latest = &tablespec.Latest{Bucket: spelled}
-		p.doubt("Bucket %s is no period, and is taken for a zero row that holds each series' newest reading. If it is not, remove latest.", spelled)
+		p.spec.Latest = &tablespec.Latest{Bucket: loose.String(undated[0].text(c))}
+		p.doubt("Bucket %.80q is no period, and is taken for a zero row that holds each series' newest reading. If it is not, remove latest.", p.spec.Latest.Bucket)
 		p.dropRows(func(r *record) bool { return slices.Contains(undated, r) })
 		misfits = slice.Filter(misfits, func(r *record) bool { return !slices.Contains(undated, r) })
 	}

@@ -36,22 +36,22 @@ type proposer struct {
 
 // Propose works out a mapping from a table's schema and a bounded sample of its rows.
 func Propose(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, keyspace, name string) (Proposal, error) {
-	l, err := meta.Describe(ctx, client, scope, keyspace, name)
+	t, err := meta.Describe(ctx, client, scope, keyspace, name)
 	if err != nil {
 		return Proposal{}, err
 	}
-	s, err := takeSample(ctx, client, l)
+	s, err := takeSample(ctx, client, t)
 	if err != nil {
 		return Proposal{}, err
 	}
-	p := &proposer{sample: s, spec: tablespec.Spec{Keyspace: l.Keyspace, Name: l.Name}, doubts: []string{}}
+	p := &proposer{sample: s, spec: tablespec.Spec{Keyspace: t.Keyspace, Name: t.Name}, doubts: []string{}}
 	hasTime := p.findTime()
 	p.findValues()
 	p.findPosition()
 	suggested := Suggestion{Evidence: "The sample has no rows with a time."}
 	if len(p.rows) == 0 {
 		p.doubt("The table has no rows to learn from. If a column of its partition key (%s) names a period, list it under bucket and set every.",
-			meta.Names(l.OfKind(cassandra.PartitionKey)))
+			meta.Names(t.OfKind(cassandra.PartitionKey)))
 	} else if hasTime {
 		p.doubtArrival()
 		p.findBucket()

@@ -40,12 +40,12 @@ type record struct {
 	written int64 // microseconds; 0 if unknown
 }
 
-func takeSample(ctx context.Context, client *cassandra.Client, l *meta.Table) (*sample, error) {
-	s := &sample{Table: l}
-	all, err := l.Partitions(ctx, client, sampledKeys, func(key []meta.Term) {
+func takeSample(ctx context.Context, client *cassandra.Client, t *meta.Table) (*sample, error) {
+	s := &sample{Table: t}
+	all, err := t.Partitions(ctx, client, sampledKeys, func(key []meta.Term) {
 		cells := map[*meta.Column]cassandra.Raw{}
-		for _, t := range key {
-			cells[t.Column] = t.Value.Raw
+		for _, term := range key {
+			cells[term.Column] = term.Value.Raw
 		}
 		s.keys = append(s.keys, record{cells: cells})
 	})
@@ -62,7 +62,7 @@ func takeSample(ctx context.Context, client *cassandra.Client, l *meta.Table) (*
 		}
 		return err
 	})
-	s.dropRows(func(*record) bool { return false })
+	s.dropRows(func(*record) bool { return false }) // which also fills s.rows
 	return s, cassandra.Explain(err)
 }
 

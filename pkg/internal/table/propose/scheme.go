@@ -24,8 +24,8 @@ type guess struct {
 	misfits       int // sampled rows that it would seek in another bucket
 }
 
-// A suspect is a key column that may name buckets.
-type suspect struct {
+// A candidate is a key column that may name buckets.
+type candidate struct {
 	*meta.Column
 	ends   []*record // the oldest and newest sampled row of each value
 	values int
@@ -33,8 +33,8 @@ type suspect struct {
 	parts  []meta.Part
 }
 
-func (p *proposer) newSuspect(c *meta.Column) suspect {
-	s := suspect{Column: c, sizes: map[string][]string{}}
+func (p *proposer) newCandidate(c *meta.Column) candidate {
+	s := candidate{Column: c, sizes: map[string][]string{}}
 	values := withoutPlaceholders(c, p.valuesOf(c))
 	var span time.Duration
 	for _, value := range values {
@@ -134,7 +134,7 @@ func withoutPlaceholders(c *meta.Column, values []cassandra.Raw) []cassandra.Raw
 }
 
 // guesses returns the ways in which the column fits the sample in one zone, the best first.
-func (s suspect) guesses(zone *time.Location) []guess {
+func (s candidate) guesses(zone *time.Location) []guess {
 	var all []guess
 	for _, p := range s.parts {
 		for _, every := range s.sizes[p.String()] {
@@ -167,7 +167,7 @@ func (g guess) flaws() int {
 }
 
 // fits counts a guess's misfits, and allows for a few rows that a writer put in a neighbouring bucket.
-func (s suspect) fits(g *guess) bool {
+func (s candidate) fits(g *guess) bool {
 	for _, r := range s.ends {
 		if !slices.Equal(g.keyAt(r.time), r.cells[s.Column]) {
 			if g.misfits++; g.misfits > len(s.ends)/8 {
@@ -184,7 +184,7 @@ func (g guess) keyAt(t int64) cassandra.Raw {
 }
 
 // origins returns the default origin, and the one that a sampled bucket implies.
-func (s suspect) origins(p meta.Part, every string, zone *time.Location) []string {
+func (s candidate) origins(p meta.Part, every string, zone *time.Location) []string {
 	const layout = "2006-01-02T15:04:05"
 	some := s.ends[0]
 	scheme, _ := calendar.ParseScheme(every, "", "")
