@@ -52,7 +52,7 @@ func (l *layerSource) Read(ctx context.Context, q selection.Query, _ []string, v
 	return l.store.Read(ctx, l.caller, l.layer, q, visit)
 }
 
-func (l *layerSource) Newest(ctx context.Context, track string, times series.Range) ([]*feature.Feature, bool, error) {
+func (l *layerSource) Newest(ctx context.Context, track string, times series.Range, _ []string) ([]*feature.Feature, bool, error) {
 	if track != l.layer.Track {
 		return nil, false, nil
 	}

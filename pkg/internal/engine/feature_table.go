@@ -48,18 +48,13 @@ func (t *positionTable) onlyLabel() string {
 	return ""
 }
 
-func (*positionTable) Newest(context.Context, string, series.Range) ([]*feature.Feature, bool, error) {
-	return nil, false, nil
-}
-
 // open returns a reader of the columns and paths behind some names, or of all columns.
-func (t *positionTable) open(ctx context.Context, names []string) (*table.Rows, error) {
-	columns := []string{t.q.Table.Latitude}
+func (t *positionTable) open(ctx context.Context, names []string) (*positionRows, error) {
+	columns, wanted := []string{t.q.Table.Latitude}, names
 	if names == nil {
-		columns = slices.Clone(t.whole.Columns)
-		names = t.q.Features.Filter.Names()
+		columns, wanted = slices.Clone(t.whole.Columns), t.q.Features.Filter.Names()
 	}
-	for _, name := range names {
+	for _, name := range wanted {
 		column := strings.TrimPrefix(name, feature.Prefix)
 		isColumn := slices.Contains(t.whole.Columns, column)
 		if (isColumn || !feature.IsOwn(name) && !selection.IsAdded(name) && !slices.Contains(t.whole.Labels(), column)) && !slices.Contains(columns, column) {
@@ -67,10 +62,31 @@ func (t *positionTable) open(ctx context.Context, names []string) (*table.Rows, 
 		}
 	}
 	rows, err := table.OpenRows(ctx, t.Client, t.Scope, *t.q.Table, columns)
-	for i := 0; err == nil && i < len(t.q.Filters); i++ {
-		rows.Filters = append(rows.Filters, table.Filter(t.q.Filters[i]))
+	if err != nil {
+		return nil, err
 	}
-	return rows, err
+	rows.Filters = t.tableFilters()
+	return &positionRows{
+		Rows: rows, names: names,
+		latitude: slices.Index(rows.Columns, t.q.Table.Latitude), longitude: slices.Index(rows.Columns, t.q.Table.Longitude), id: slices.Index(rows.Columns, feature.IDName),
+		labels: slices.DeleteFunc(rows.Labels(), func(label string) bool { return slices.Contains(rows.Columns, label) }),
+	}, nil
+}
+
+func (t *positionTable) Newest(ctx context.Context, track string, times series.Range, names []string) ([]*feature.Feature, bool, error) {
+	rows, err := t.open(ctx, names)
+	if err != nil {
+		return nil, false, err
+	}
+	newest, known, err := rows.NewestBy(ctx, times, track, rows.hasPosition)
+	fixes := make([]*feature.Feature, len(newest))
+	for i, row := range newest {
+		var invalid error
+		if fixes[i], invalid = rows.point(row); invalid != nil {
+			return nil, false, nil //nolint:nilerr // Read counts such rows, and finds the fix before
+		}
+	}
+	return fixes, known, err
 }
 
 func (t *positionTable) Read(ctx context.Context, q selection.Query, names []string, visit func(*feature.Feature) error) error {
@@ -78,39 +94,20 @@ func (t *positionTable) Read(ctx context.Context, q selection.Query, names []str
 	if err != nil {
 		return err
 	}
-	latitude, longitude := slices.Index(rows.Columns, t.q.Table.Latitude), slices.Index(rows.Columns, t.q.Table.Longitude)
-	labels := slices.DeleteFunc(slices.Clone(rows.Labels()), func(label string) bool { return slices.Contains(rows.Columns, label) })
-	id, needsID := slices.Index(rows.Columns, feature.IDName), names == nil || slices.Contains(names, feature.IDName)
 	var all, empty, invalid int
 	var firstInvalid error
 	err = rows.Each(ctx, q.Times.Intersect(q.Filter.Hints().Times), func(row table.Row) error {
-		if all++; row.Cells[latitude].IsNull() || row.Cells[longitude].IsNull() {
+		if all++; !rows.hasPosition(row) {
 			empty++
 			return nil
 		}
-		point, problem := shape.Point(row.Cells[longitude].Number(), row.Cells[latitude].Number())
-		if problem != nil {
+		switch f, problem := rows.point(row); {
+		case problem != nil:
 			invalid, firstInvalid = invalid+1, cmp.Or(firstInvalid, problem)
-			return nil
+		case q.Matches(f):
+			return visit(f)
 		}
-		f := &feature.Feature{Time: row.Time, Timed: true, Geometry: point}
-		for i, cell := range row.Cells {
-			if name := rows.Columns[i]; i != latitude && i != longitude || slices.Contains(names, name) {
-				f.Properties = f.Properties.Append(name, propertyOf(cell))
-			}
-		}
-		for _, label := range labels {
-			f.Properties = f.Properties.Append(label, row.Labels[label])
-		}
-		if id >= 0 {
-			f.ID = row.Cells[id].Text()
-		} else if needsID {
-			f.ID = strings.TrimSpace(series.Name(row.Labels) + " " + feature.Text(f.Value(feature.TimeName)))
-		}
-		if !q.Matches(f) {
-			return nil
-		}
-		return visit(f)
+		return nil
 	})
 	if empty > 0 {
 		report.From(ctx).Note(fmt.Sprintf("Rows without a position are left out: %d of %d.", empty, all))
@@ -119,6 +116,41 @@ func (t *positionTable) Read(ctx context.Context, q selection.Query, names []str
 		report.From(ctx).Warn(fmt.Sprintf("Some positions are out of range, and are left out: %d of %d. In the first, %v.", invalid, all, firstInvalid))
 	}
 	return err
+}
+
+// positionRows reads rows, and makes points of them.
+type positionRows struct {
+	*table.Rows
+	names                   []string // that the points need; nil for all
+	labels                  []string // those that are not among the columns
+	latitude, longitude, id int      // places among the columns; id is -1 if there is none
+}
+
+func (p *positionRows) hasPosition(row table.Row) bool {
+	return !row.Cells[p.latitude].IsNull() && !row.Cells[p.longitude].IsNull()
+}
+
+// point fails if the row's position is out of range.
+func (p *positionRows) point(row table.Row) (*feature.Feature, error) {
+	point, err := shape.Point(row.Cells[p.longitude].Number(), row.Cells[p.latitude].Number())
+	if err != nil {
+		return nil, err
+	}
+	f := &feature.Feature{Time: row.Time, Timed: true, Geometry: point}
+	for i, cell := range row.Cells {
+		if name := p.Columns[i]; i != p.latitude && i != p.longitude || slices.Contains(p.names, name) {
+			f.Properties = f.Properties.Append(name, propertyOf(cell))
+		}
+	}
+	for _, label := range p.labels {
+		f.Properties = f.Properties.Append(label, row.Labels[label])
+	}
+	if p.id >= 0 {
+		f.ID = row.Cells[p.id].Text()
+	} else if p.names == nil || slices.Contains(p.names, feature.IDName) {
+		f.ID = strings.TrimSpace(series.Name(row.Labels) + " " + feature.Text(f.Value(feature.TimeName)))
+	}
+	return f, nil
 }
 
 // propertyOf converts a cell. A whole number that a float64 cannot hold stays text, as in posted features.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 	"time"
+
+	"github.com/grafana/grafana-plugin-sdk-go/data"
 )
 
 const (
@@ -164,4 +166,33 @@ func TestFeaturesOfATable(t *testing.T) {
 	c.queryFails(mapFrom, mapTo, model(`"format": "number", "filter": "Load > 1"`), 400, "Load")
 	c.queryFails(mapFrom, mapTo, model(`"layer": "vans"`), 400, "layer", "table")
 	c.queryFails(mapFrom, mapTo, `{"queryType": "features", "table": {"name": "fixes", "time": {"at": "native"}}}`, 400, "latitude")
+}
+
+func TestLatestPositionsOfATableReadItsNewestRows(t *testing.T) {
+	c := openTables(t)
+	c.create("fixes", "(van text, unit int, day date, at timestamp, lat double, lon double, j text, PRIMARY KEY ((van, unit, day), at))")
+	const into = "fixes (van, unit, day, at, lat, lon, j)"
+	fix := func(van string, unit, minute int, lat any) string {
+		return fmt.Sprintf(`'%s', %d, '2025-03-01', '2025-03-01 08:%02dZ', %v, 16, '{"minute": %[3]d}'`, van, unit, minute, lat)
+	}
+	for minute := range 20 {
+		c.insert(into, fix("a", 1, minute, minute), fix("b", 1, minute, minute))
+	}
+	// Van a got another unit, b has lost its position, and the last position of c is out of range.
+	c.insert(into, fix("a", 2, 30, 30), fix("b", 1, 30, "null"), fix("c", 1, 0, 1), fix("c", 1, 1, 116))
+	ask := func(vans, fields string) data.Frames {
+		return c.query("2025-02-01", "2025-03-05", `{"queryType": "features", "track": "van", `+fields+`, "table": {"name": "fixes", "time": {"at": "native"},
+			"bucket": {"day": "native"}, "every": "1d", "latitude": "lat", "longitude": "lon", "where": {"van": `+vans+`, "unit": [1, 2]}}}`)
+	}
+	const lastMinute = `"format": "number", "current": true, "aggregate": "sum", "property": "j.minute", "by": "van"`
+	current, latest := ask(`["a", "b"]`, lastMinute), ask(`["a", "b"]`, `"format": "latest"`)
+	want(t, current, "{van=a} 30", "{van=b} 19")
+	wantPhrases(t, render(latest), "|2025-03-01T08:30|30|16|", "|2025-03-01T08:19|19|16|")
+	if most := max(stat(current, "Rows read"), stat(latest, "Rows read")); most > 20 || latest[0].Rows() != 2 {
+		t.Errorf("read %d of 42 rows for %d positions", most, latest[0].Rows())
+	}
+	wantPhrases(t, render(ask(`"a"`, `"format": "latest", "filter": "latitude < 5"`)), "|2025-03-01T08:04|4|16|")
+	outOfRange := ask(`"c"`, lastMinute)
+	want(t, outOfRange, "{van=c} 0")
+	wantPhrases(t, notices(outOfRange), "out of range, and are left out: 1 of 2")
 }

@@ -45,6 +45,16 @@ func (m *mapping) strayWarning(keys []meta.Key, t int64) string {
 		spellKeys(keys), m.Name, meta.Spell(t), spellKeys(m.keysAt(m.scheme, t)))
 }
 
+// overrunWarning is empty unless statements bound a column to which a count is added.
+func (m *mapping) overrunWarning() string {
+	boundsFirst := m.scan || len(m.sliced) > 0 && m.sliced[0].Anchors()
+	if !boundsFirst || !m.clock.MayOverrun() {
+		return ""
+	}
+	return fmt.Sprintf("Rows may be missing at the start of the range, since column %s counts far past %s. List %[2]s under bucket too, and give its size in every.",
+		m.clock.Parts[1].Name, m.clock.Parts[0].Name)
+}
+
 func spellKeys(keys []meta.Key) string { return strings.Join(slice.Map(keys, meta.Key.String), ", ") }
 
 // timeAtEnd returns the time of a partition's first row in this order, if it has one.
@@ -93,19 +103,19 @@ func (r *reader) hintAtBuckets(ctx context.Context, asked series.Range) error {
 	var partitions [][]meta.Term
 	// A hint is not worth a failure, as on a cluster that lacks some other partition's replicas.
 	_, _ = r.Partitions(report.Without(ctx), r.client, sampled, func(key []meta.Term) { partitions = append(partitions, key) })
-	var strangers [][]meta.Key
+	var missed [][]meta.Key
 	for _, key := range partitions {
 		keys := slice.Map(r.buckets, func(p meta.Part) meta.Key {
 			return key[slices.IndexFunc(key, func(t meta.Term) bool { return t.Column == p.Column })].Value
 		})
 		others := slice.Filter(key, func(t meta.Term) bool { _, isBucket := r.spec.Bucket[t.Name]; return !isBucket })
 		if !r.isZeroRow(keys) && r.missesRows(ctx, others, keys) {
-			strangers = append(strangers, keys)
+			missed = append(missed, keys)
 		}
 	}
-	if 2*len(strangers) > len(partitions) {
+	if 2*len(missed) > len(partitions) {
 		report.From(ctx).Warn(fmt.Sprintf("Table %s has no rows in the buckets that were asked for, such as %s, but has others, such as %s. Check the bucket's encoding, every and origin.",
-			r.Name, spellKeys(r.keysAt(r.scheme, asked.To-1)), spellKeys(strangers[0])))
+			r.Name, spellKeys(r.keysAt(r.scheme, asked.To-1)), spellKeys(missed[0])))
 	}
 	return cassandra.Explain(ctx.Err())
 }

@@ -44,7 +44,7 @@ type seriesID struct {
 	field int
 }
 
-// notes are what else the rows of one UTC day have to tell.
+// notes are the warnings and the expiry of one UTC day's rows.
 type notes struct {
 	warnings []string
 	ttl      time.Duration // the shortest; 0 for none
@@ -114,6 +114,9 @@ func (r *reader) decode(from *cassandra.Page, j job) (page, error) {
 		}
 		if !d.belongs(t) || !j.within.Contains(t) {
 			continue
+		}
+		if r.overrun != "" && r.clock.Overruns(d.row.Value(1)) {
+			d.notesAt(t).warn(r.overrun)
 		}
 		if d.findRun(); r.wantsRow != nil {
 			d.addRow(t)
@@ -241,7 +244,7 @@ func (d *decoder) addRow(t int64) {
 	if d.rowLabels[d.current] == nil {
 		d.rowLabels[d.current] = d.named(d.current.columns)
 	}
-	row := Row{Time: t, Labels: d.rowLabels[d.current], Cells: make([]Cell, len(d.values)), run: d.current.id}
+	row := Row{Time: t, Labels: d.rowLabels[d.current], Cells: make([]Cell, len(d.values))}
 	for i := range row.Cells {
 		row.Cells[i] = d.cell(i, t)
 	}

@@ -14,7 +14,7 @@
 //   - periods.go and plan.go cut a span into jobs, each some buckets of one group.
 //   - statement.go spells a job's SELECT, and reader.go runs it.
 //   - decode.go turns a page into runs of readings with the same labels.
-//   - sorter.go puts the readings in time order.
+//   - sorter.go puts the readings in time order. Rows skip it.
 //   - check.go warns if the buckets are not what the Spec says.
 //
 // search.go reads from one end of a range until a goal is met: the nearest

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
+	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/loose"
 	"zerorow/pkg/internal/report"
@@ -73,10 +73,11 @@ func listingSpec(t *meta.Table, spec tablespec.Spec, listed *meta.Column) tables
 
 type keyLister struct {
 	reader
-	column   *meta.Column
-	found    map[string]float64 // each value as text, and as a number to sort by if it is one
-	rows     int
-	cutShort bool
+	column     *meta.Column
+	found      map[string]float64 // each value as text, and as a number to sort by if it is one
+	unreserved int                // bytes of those
+	rows       int
+	cutShort   bool
 }
 
 // fromPartitions reads no rows, so only the partition key's part of where narrows it.
@@ -87,14 +88,25 @@ func (k *keyLister) fromPartitions(ctx context.Context) error {
 			k.add(k.column.Codec, key[k.column.Position].Value.Raw)
 		}
 	})
-	k.cutShort = !all
-	return err
+	if k.cutShort = !all; err != nil {
+		return err
+	}
+	return k.reserve(ctx)
 }
 
 func (k *keyLister) add(typ *cassandra.Type, value cassandra.Raw) {
-	if !typ.IsNull(value) {
-		k.found[typ.Text(value)] = typ.Number(value)
+	const bytesPerValue = 80 // beside its text
+	text := typ.Text(value)
+	if _, known := k.found[text]; !known && !typ.IsNull(value) {
+		k.found[text], k.unreserved = typ.Number(value), k.unreserved+bytesPerValue+len(text)
 	}
+}
+
+// reserve accounts for the values that were added since its last call.
+func (k *keyLister) reserve(ctx context.Context) error {
+	bytes := k.unreserved
+	k.unreserved = 0
+	return budget.Reserve(ctx, bytes)
 }
 
 func (k *keyLister) fromRows(ctx context.Context, r series.Range) error {
@@ -174,53 +186,12 @@ func (k *keyLister) collect(ctx context.Context, s cassandra.Statement) (last ca
 				k.add(row.Types[listed], last)
 			}
 		}
+		if err := k.reserve(ctx); err != nil {
+			return nil, err
+		}
 		if k.rows += p.Len(); k.rows >= maxListed {
 			return last, p.Err()
 		}
 	}
 	return last, nil
-}
-
-// LabelNames lists the labels of a mapping's series, for ad hoc filters.
-func LabelNames(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, spec tablespec.Spec) ([]string, error) {
-	m, err := openMapping(ctx, client, scope, spec)
-	if err != nil {
-		return nil, err
-	}
-	names := m.labelNames()
-	if len(spec.Values) > 0 && !spec.Coalesce {
-		names = append(names, m.fieldLabel())
-	}
-	slices.Sort(names)
-	return names, nil
-}
-
-// LabelValues lists the values of one of those labels, or of any other column. There are none of a label that the table lacks.
-func LabelValues(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, spec tablespec.Spec, label string, r series.Range) ([]string, error) {
-	m, err := openMapping(ctx, client, scope, spec)
-	if err != nil {
-		return nil, err
-	}
-	if label == m.fieldLabel() && !spec.Coalesce {
-		return slices.Compact(slices.Sorted(slices.Values(spec.Values))), nil
-	}
-	column := label
-	if named := strings.TrimSuffix(label, nameSuffix); m.names[named] != nil {
-		column = named
-	}
-	if m.Find(column) == nil {
-		return nil, nil
-	}
-	choices := slices.Concat(m.fixed, m.filters)
-	var values []string
-	if i := slices.IndexFunc(choices, func(c choice) bool { return c.Name == column && !c.all }); i >= 0 {
-		values = slice.Map(choices[i].values, meta.Key.String)
-	} else if values, err = Keys(ctx, client, scope, spec, column, r); err != nil {
-		return nil, err
-	}
-	if column != label {
-		values = slice.Map(values, func(value string) string { return m.nameOf(column, value) })
-		slices.Sort(values)
-	}
-	return slices.Compact(values), nil
 }

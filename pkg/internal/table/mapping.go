@@ -34,6 +34,7 @@ type mapping struct {
 	names     map[string]map[string]string // by column and value
 	constants series.Labels                // that a table of latest values has no column for
 	margin    time.Duration                // how far outside its bucket a row is still read
+	overrun   string                       // the warning for a count that goes further than statements allow for, if one can
 
 	scan       bool // the partition key is not fixed
 	ordered    bool // in one partition, each series comes in time order
@@ -49,13 +50,13 @@ func openMapping(ctx context.Context, client *cassandra.Client, scope cassandra.
 }
 
 // newMapping checks everything but the values and that there is a time, which listing keys does not need.
-func newMapping(l *meta.Table, spec tablespec.Spec) (*mapping, error) {
-	m := &mapping{Table: l, spec: spec}
+func newMapping(t *meta.Table, spec tablespec.Spec) (*mapping, error) {
+	m := &mapping{Table: t, spec: spec}
 	bucketParts, err := m.parseBucket()
 	if err != nil {
 		return nil, err
 	}
-	timeParts, err := meta.ParseParts(l, "time", spec.Time)
+	timeParts, err := meta.ParseParts(t, "time", spec.Time)
 	if err != nil {
 		return nil, err
 	}
@@ -76,8 +77,8 @@ func newMapping(l *meta.Table, spec tablespec.Spec) (*mapping, error) {
 		return nil, err
 	}
 	m.findOrder(rest)
-	m.varying = slice.Filter(l.Columns, func(c *meta.Column) bool { return m.isLabel(c) && !m.isFixed(c) })
-	m.margin = m.findMargin()
+	m.varying = slice.Filter(t.Columns, func(c *meta.Column) bool { return m.isLabel(c) && !m.isFixed(c) })
+	m.margin, m.overrun = m.findMargin(), m.overrunWarning()
 	return m, nil
 }
 
@@ -173,10 +174,15 @@ func (m *mapping) checkTime() error {
 	return nil
 }
 
+// valueIndex returns the place of a column or path among those that are read, or -1.
+func (m *mapping) valueIndex(name string) int {
+	return slices.IndexFunc(m.values, func(v value) bool { return v.name == name })
+}
+
 // addValues adds columns or paths to those that are read, each once.
 func (m *mapping) addValues(specKey string, names ...string) error {
 	for _, name := range names {
-		if name == "" || slices.ContainsFunc(m.values, func(v value) bool { return v.name == name }) {
+		if name == "" || m.valueIndex(name) >= 0 {
 			continue
 		}
 		v, err := m.parseValue(specKey, name)
@@ -195,6 +201,8 @@ func (m *mapping) parseSeries() error {
 	}
 	for _, v := range m.values {
 		switch c := v.column; {
+		case v.named:
+			return fault.Invalid.Errorf("values: %s is a label from names, and not a column: draw %s", v.name, c.Name)
 		case v.paths != nil || bool(m.spec.Text) || c.Codec.IsNumber() || c.Codec.IsText():
 		case c.IsComposite():
 			return fault.Invalid.Errorf("values: column %s is a %s, not a number: name a path into it, such as %[1]s.key, or set text", c.Name, c.Type)

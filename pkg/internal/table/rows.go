@@ -6,7 +6,6 @@ import (
 	"context"
 	"slices"
 
-	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/cassandra"
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/table/meta"
@@ -19,17 +18,6 @@ type Row struct {
 	Time   int64
 	Labels series.Labels // shared with other rows
 	Cells  []Cell        // one for each of Rows.Columns
-
-	run string
-}
-
-// size returns about how many bytes the row holds on to.
-func (r *Row) size() int {
-	size := 128
-	for _, c := range r.Cells {
-		size += 48 + len(c.Value)
-	}
-	return size
 }
 
 // Rows reads a mapped table row by row. Set its exported fields before the first read.
@@ -109,10 +97,10 @@ func (r *Rows) Gather(ctx context.Context, rows []Row) (*cassandra.Rows, error) 
 // prepare adds the columns that only Search and the filters need, and returns the groups to read.
 func (r *Rows) prepare(ctx context.Context) ([]*group, error) {
 	placeOf := func(c *meta.Column) int {
-		if !slices.ContainsFunc(r.values, func(v value) bool { return v.name == c.Name }) {
+		if r.valueIndex(c.Name) < 0 {
 			r.values = append(r.values, value{column: c, name: c.Name})
 		}
-		return slices.IndexFunc(r.values, func(v value) bool { return v.name == c.Name })
+		return r.valueIndex(c.Name)
 	}
 	var searched []int
 	if r.Search != "" {
@@ -140,12 +128,7 @@ func (r *Rows) prepare(ctx context.Context) ([]*group, error) {
 	return r.groups(ctx)
 }
 
-// detach copies a row's values, so that it does not hold on to the page that it came in.
-func (r *Row) detach() {
-	r.Cells = slice.Map(r.Cells, func(c Cell) Cell { return Cell{c.Type, bytes.Clone(c.Value)} })
-}
-
-// Each visits the rows of a range series by series, each in ascending time.
+// Each visits the rows of a range, in no order of time. Their cells point into whole pages, so visit should copy what it keeps.
 func (r *Rows) Each(ctx context.Context, within series.Range, visit func(Row) error) error {
 	within = within.Intersect(series.Always)
 	groups, err := r.prepare(ctx)
@@ -156,48 +139,18 @@ func (r *Rows) Each(ctx context.Context, within series.Range, visit func(Row) er
 	if err != nil || len(jobs) == 0 {
 		return err
 	}
-	var current *group
-	var waiting []Row
-	left, hasRows := 0, false
-	release := func(before int64) error {
-		slices.SortStableFunc(waiting, func(a, b Row) int { return cmp.Or(cmp.Compare(a.run, b.run), cmp.Compare(a.Time, b.Time)) })
-		count, freed := 0, 0
-		for ; count < len(waiting) && waiting[count].Time < before; count++ {
-			if err := visit(waiting[count]); err != nil {
-				return err
-			}
-			freed += waiting[count].size()
-		}
-		waiting, left = slices.Delete(waiting, 0, count), len(waiting)-count
-		budget.Release(ctx, freed)
-		return nil
-	}
+	hasRows := false
 	err = cassandra.ReadInOrder(ctx, r.client, jobs, r.readJob, func(p progress) error {
-		if p.job.group != current {
-			if err := release(series.MaxTime); err != nil {
+		hasRows = hasRows || p.hasRows
+		for _, row := range p.rows {
+			if err := visit(row); err != nil {
 				return err
 			}
-			current = p.job.group
 		}
-		size := 0
-		for i := range p.rows {
-			size += p.rows[i].size()
-		}
-		if err := budget.Reserve(ctx, size); err != nil {
-			return err
-		}
-		waiting, hasRows = append(waiting, p.rows...), hasRows || p.hasRows
-		// Series that share partitions can be parted only once all their rows have come.
-		if len(r.varying) > 0 || !p.hasRows || len(waiting) < 2*left {
-			return nil
-		}
-		return release(series.Shift(min(p.until, p.last), -2*r.margin))
+		return nil
 	})
-	if err != nil {
+	if err != nil || hasRows {
 		return err
 	}
-	if !hasRows {
-		return r.hintAtBuckets(ctx, within)
-	}
-	return release(series.MaxTime)
+	return r.hintAtBuckets(ctx, within)
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/table"
@@ -64,15 +65,16 @@ func TestRows(t *testing.T) {
 			must(t, err)
 			same(t, "filtered", slice.Map(newest, numberOf), []int{1500, 0})
 
-			var got, want []int
-			must(t, open("n").Each(t.Context(), year, func(r table.Row) error {
+			// Together the rows are larger than this budget.
+			ctx, account := budget.New(100<<10, 0, 0).Open(t.Context())
+			defer account.Close()
+			var got []int
+			must(t, open("n").Each(ctx, year, func(r table.Row) error {
 				got = append(got, numberOf(r))
 				return nil
 			}))
-			for i := range rows {
-				want = append(want, i%1000*3+i/1000)
-			}
-			same(t, "series by series", got, want)
+			slices.Sort(got)
+			same(t, "each row once", got, slice.Map(rows, func(r row) int { return r["n"].(int) }))
 		})
 	}
 }

@@ -17,10 +17,12 @@ const (
 	releaseAt = 1 << 17
 	// Up to this many, they wait for any row that a later bucket may hold in its
 	// margin. Beyond it only the newer half waits, so that dense tables stream.
-	patientUpTo = 1 << 20
-	batchSize   = 4096
+	maxWaitingForMargin = 1 << 20
+	batchSize           = 4096
 	// A reading, and the room by which its slice grows.
 	bytesPerWaiting = 32
+	// A queue and its labels, beside their text.
+	bytesPerQueue = 512
 )
 
 // A sorter hands the readings of one group to their sinks in time order,
@@ -33,9 +35,10 @@ type sorter struct {
 	queues []*queue
 	batch  series.Batch
 
-	waiting  int
-	left     int // how many were left waiting by the last release
-	reserved int // how many there is memory for
+	waiting    int
+	left       int // how many were left waiting by the last release
+	reserved   int // how many there is memory for
+	queueBytes int // reserved for the queues themselves
 }
 
 // queue is one series' readings that wait.
@@ -48,17 +51,23 @@ type queue struct {
 }
 
 func (s *sorter) add(ctx context.Context, p progress) error {
+	queueBytes := 0
 	for _, r := range p.runs {
 		for field, points := range r.fields {
 			q := s.byID[seriesID{r.id, field}]
 			if q == nil {
 				q = &queue{sink: s.open(r, field), released: series.MinTime}
 				s.byID[seriesID{r.id, field}], s.queues = q, append(s.queues, q)
+				queueBytes += bytesPerQueue + 2*len(r.id)
 			}
 			q.add(points, r.bucket, s.ordered && !s.ascends(p.job))
 			s.waiting += len(points)
 		}
 	}
+	if err := budget.Reserve(ctx, queueBytes); err != nil {
+		return err
+	}
+	s.queueBytes += queueBytes
 	if more := s.waiting - s.reserved; more > 0 {
 		if err := budget.Reserve(ctx, more*bytesPerWaiting); err != nil {
 			return fmt.Errorf("table %s gives these rows out of time order, so they are sorted in memory: %w", s.Name, err)
@@ -70,7 +79,7 @@ func (s *sorter) add(ctx context.Context, p progress) error {
 	}
 	// A row lies within one margin of its bucket, and those of later buckets within another.
 	wait := 2 * s.margin
-	if s.waiting > patientUpTo {
+	if s.waiting > maxWaitingForMargin {
 		wait = 0
 	}
 	return s.release(func(sorted []series.Point) int64 {
@@ -103,7 +112,7 @@ func (q *queue) add(points []series.Point, bucket int64, descending bool) {
 
 // finish releases everything.
 func (s *sorter) finish(ctx context.Context) error {
-	defer budget.Release(ctx, s.reserved*bytesPerWaiting)
+	defer budget.Release(ctx, s.reserved*bytesPerWaiting+s.queueBytes)
 	return s.releaseBefore(series.MaxTime)
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"zerorow/internal/localcassandra"
+	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/table"
 	"zerorow/pkg/internal/tablespec"
@@ -94,6 +95,13 @@ func TestRowsOutsideTheirBuckets(t *testing.T) {
 	if len(report.Warnings) != 1 || !strings.Contains(report.Warnings[0], "such as 2025-06-27, but has others, such as 2025-0") {
 		t.Errorf("weeks asked of daily buckets gave the warnings %q", report.Warnings)
 	}
+	p.create(t, "spelled", withText, row{"id": "a", "b": "20250701", "ts": "2025-07-01 12:00Z", "v": 1})
+	_, report, err = p.tryRead(t, specOf(t, "spelled", byTS+`, "bucket": {"b": "yyyy-MM-dd"}, "every": "1d", "values": "v", "where": {"id": "a"}`),
+		between("2025-07-01", "2025-07-02"))
+	must(t, err)
+	if len(report.Warnings) != 1 || !strings.Contains(report.Warnings[0], "such as 2025-07-01, but has others, such as 20250701") {
+		t.Errorf("a wrong pattern gave the warnings %q", report.Warnings)
+	}
 	tooLarge := daily("paris")
 	tooLarge.Every, tooLarge.Timezone = "1mo", "Europe/Paris"
 	_, report, err = p.tryRead(t, tooLarge, between("2025-07-01", "2025-08-01"))
@@ -110,6 +118,47 @@ func TestRowsOutsideTheirBuckets(t *testing.T) {
 	_, report, err = p.tryRead(t, daily("late"), series.Always)
 	refused(t, err, "bucket column b", "narrow the time range")
 	same(t, "partitions read before the refusal", report.Partitions, 0)
+}
+
+func TestTimesThatRunPastTheirFirstColumn(t *testing.T) {
+	t.Parallel()
+	p := newPlant(t)
+	p.create(t, "hours", `(id int, d date, hour int, v double, PRIMARY KEY (id, d, hour))`,
+		row{"id": 1, "d": "2025-05-01", "hour": 23, "v": 1}, row{"id": 1, "d": "2025-05-01", "hour": 24, "v": 2}, row{"id": 1, "d": "2025-05-02", "hour": 1, "v": 3})
+	spec := specOf(t, "hours", `"time": {"d": "native", "hour": "HH"}, "values": "v", "where": {"id": 1}`)
+	same(t, "hour 24 of the day before the range", p.read(t, spec, between("2025-05-02", "2025-05-03")),
+		answer{"field=v id=1": {point("2025-05-02", 2), point("2025-05-02T01:00", 3)}})
+	spec.Time["hour"] = "+1h"
+	same(t, "the same as a count", len(p.read(t, spec, between("2025-05-02", "2025-05-03"))["field=v id=1"]), 2)
+
+	p.create(t, "weeks", `(id int, week timestamp, second int, v double, PRIMARY KEY (id, week, second))`,
+		row{"id": 1, "week": "2025-05-01 00:00Z", "second": 3 * 86400, "v": 1})
+	spec = specOf(t, "weeks", `"time": {"week": "native", "second": "+s"}, "values": "v", "where": {"id": 1}`)
+	_, report, err := p.tryRead(t, spec, between("2025-05-01", "2025-05-08"))
+	must(t, err)
+	if len(report.Warnings) != 1 || !strings.Contains(report.Warnings[0], "List week under bucket") {
+		t.Errorf("seconds that count through a week gave the warnings %q", report.Warnings)
+	}
+	spec.Bucket, spec.Every = map[string]string{"week": "native"}, "7d"
+	same(t, "with the week as a bucket", p.read(t, spec, between("2025-05-04", "2025-05-05")), answer{"field=v id=1": {point("2025-05-04", 1)}})
+	spec.Where, spec.AllowScan = nil, true
+	same(t, "in a scan", p.read(t, spec, between("2025-05-04", "2025-05-05")), answer{"field=v id=1": {point("2025-05-04", 1)}})
+}
+
+func TestSeriesThatWaitAreInTheBudget(t *testing.T) {
+	t.Parallel()
+	p, rows := newPlant(t), make([]row, 2000)
+	for i := range rows {
+		rows[i] = row{"id": 1, "ts": at("2025-05-01").UnixMilli() + int64(i), "message": fmt.Sprintf("%0500d", i), "v": 1}
+	}
+	p.create(t, "lines", `(id int, ts timestamp, message text, v double, PRIMARY KEY (id, ts))`, rows...)
+	spec, may := specOf(t, "lines", byTS+`, "values": "v", "labels": "message", "where": {"id": 1}`), between("2025-05-01", "2025-06-01")
+	ctx, account := budget.New(1<<20, 0, 0).Open(t.Context())
+	defer account.Close()
+	_, err := readAll(ctx, p.open(t, spec), may)
+	refused(t, err, "more than 1 MiB")
+	_, err = table.Keys(ctx, p.client, p.scope, spec, "message", may)
+	refused(t, err, "more than 1 MiB")
 }
 
 func TestCellsThatAreNotWhatTheMappingSays(t *testing.T) {

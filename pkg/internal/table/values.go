@@ -86,6 +86,9 @@ func (v *value) follow(whole Cell) (part Cell, isJSON bool) {
 	case gjson.Null:
 		return Cell{Type: textType}, true
 	case gjson.Number:
+		if math.Abs(found.Num) >= 1<<53 && !strings.ContainsAny(found.Raw, ".eE") { // an id, whose last digits a double would lose
+			return Cell{textType, []byte(found.Raw)}, true
+		}
 		return Cell{doubleType, binary.BigEndian.AppendUint64(nil, math.Float64bits(found.Num))}, true
 	case gjson.True:
 		return Cell{booleanType, []byte{1}}, true

@@ -17,7 +17,7 @@ func TestValuesAndLabels(t *testing.T) {
 	localcassandra.Exec(t, "CREATE TYPE "+p.scope.Default+".power (volts double, ok boolean)")
 	p.create(t, "devices", `(site text, id int, ts timestamp, room text, state text, j text, "j.battery" int, m map<text, double>, u frozen<power>,
 		PRIMARY KEY ((site, id), ts))`,
-		row{"site": "a", "id": 1, "ts": "2025-05-01", "room": "hall", "state": "on", "j": `{"battery": 80, "radio": {"rssi": ["-70"]}}`, "j.battery": 5,
+		row{"site": "a", "id": 1, "ts": "2025-05-01", "room": "hall", "state": "on", "j": `{"battery": 80, "sim": 8943012345678901234, "radio": {"rssi": ["-70"]}}`, "j.battery": 5,
 			"m": row{"cpu.load": 0.5}, "u": row{"volts": 230, "ok": true}},
 		row{"site": "a", "id": 1, "ts": "2025-05-02", "room": "roof", "state": "off", "j": `{"radio": {"rssi": [-7`},
 		row{"site": "a", "id": 1, "ts": "2025-05-03", "room": "roof"},
@@ -49,6 +49,16 @@ func TestValuesAndLabels(t *testing.T) {
 		same(t, "texts", source.Texts(), []string{"off", "on"})
 		same(t, "the last that is not null", last[0].Point, point("2025-05-02", 0))
 		same(t, "codes", got["field=state id=1 site=a"], []series.Point{point("2025-05-01", 1), point("2025-05-02", 0), point("2025-05-03", series.Null())})
+	})
+	t.Run("a long id in JSON keeps its digits", func(t *testing.T) {
+		source := p.open(t, of(one+`, "values": "j.sim", "text": true`))
+		_, err := source.Last(t.Context(), may)
+		must(t, err)
+		same(t, "texts", source.Texts(), []string{"8943012345678901234"})
+	})
+	t.Run("a name is no value", func(t *testing.T) {
+		_, _, err := p.tryRead(t, of(one+`, "values": "id_name", "text": true, "names": {"id": {"1": "Pump"}}`), may)
+		refused(t, err, "id_name is a label")
 	})
 	t.Run("labels, names and All", func(t *testing.T) {
 		spec := of(`"values": "j.battery", "coalesce": true, "labels": "room", "names": {"id": {"01": "Pump", "$__all": "All"}}, "where": {"site": "a", "id": "*"}`)

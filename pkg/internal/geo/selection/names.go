@@ -79,20 +79,20 @@ type counts struct {
 	firstGap            string
 }
 
-func (t *counts) meet(f *feature.Feature) {
-	if t.features++; len(t.unmet) > 0 {
-		t.unmet = slices.DeleteFunc(t.unmet, f.Has)
+func (c *counts) meet(f *feature.Feature) {
+	if c.features++; len(c.unmet) > 0 {
+		c.unmet = slices.DeleteFunc(c.unmet, f.Has)
 	}
 }
 
-func (t *counts) gap(track string, from int64) {
-	if t.gaps++; t.gaps == 1 {
-		t.firstGap = fmt.Sprintf("%.60s after %s", track, time.Unix(0, from).UTC().Format(time.RFC3339))
+func (c *counts) gap(track string, from int64) {
+	if c.gaps++; c.gaps == 1 {
+		c.firstGap = fmt.Sprintf("%.60s after %s", track, time.Unix(0, from).UTC().Format(time.RFC3339))
 	}
 }
 
 // missing reports whether there were features, and none had a name.
-func (t *counts) missing(name string) bool { return t.features > 0 && slices.Contains(t.unmet, name) }
+func (c *counts) missing(name string) bool { return c.features > 0 && slices.Contains(c.unmet, name) }
 
 func (s *Selection) report(ctx context.Context) {
 	notices := report.From(ctx)

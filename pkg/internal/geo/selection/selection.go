@@ -23,8 +23,8 @@ type Source interface {
 	// Read visits the features that q chooses, once each and in no order. They may lack the properties
 	// that are not in names, unless that is nil. Calls to visit do not overlap, and it may keep what it is given.
 	Read(ctx context.Context, q Query, names []string, visit func(*feature.Feature) error) error
-	// Newest returns the last fix in times of each value of track. It reports false if that would take a Read.
-	Newest(ctx context.Context, track string, times series.Range) ([]*feature.Feature, bool, error)
+	// Newest returns the last fix in times of each value of track, with names as for Read. It reports false if that would take a Read.
+	Newest(ctx context.Context, track string, times series.Range, names []string) ([]*feature.Feature, bool, error)
 }
 
 // Kind is what a Selection yields.
@@ -92,9 +92,9 @@ func (s *Selection) each(ctx context.Context, uses []string, visit func(Item) er
 	var err error
 	switch {
 	case s.yieldsStays():
-		err = s.eachTrack(ctx, s.Times, func(t *route) error { return t.stays(visit) })
+		err = s.eachTrack(ctx, s.Times, func(r *route) error { return r.stays(visit) })
 	case s.needsSteps():
-		err = s.eachTrack(ctx, s.Around(s.Times), func(t *route) error { return t.fixes(visit) })
+		err = s.eachTrack(ctx, s.Around(s.Times), func(r *route) error { return r.fixes(visit) })
 	case s.Current || s.Kind == Latest:
 		err = s.lastFixes(ctx, visit)
 	default:
@@ -138,12 +138,13 @@ func (s *Selection) lastFixes(ctx context.Context, visit func(Item) error) error
 	narrow := s.narrowing()
 	narrow.Times = series.Always // the newest fix may be a moment after the range
 	chosen := func(f *feature.Feature) bool { return narrow.Matches(f) && s.chooses(Item{Feature: f}) }
-	fixes, known, err := s.Source.Newest(ctx, s.Track, s.Times)
+	fixes, known, err := s.Source.Newest(ctx, s.Track, s.Times, s.sourceNames())
 	switch {
 	case err != nil:
+		return err
 	case !known && s.Current:
 		fixes, err = s.readLast(ctx, During(s.Times), func(*feature.Feature) bool { return true })
-	case !known, !s.Current && slices.ContainsFunc(fixes, func(f *feature.Feature) bool { return !chosen(f) }):
+	case !known, !s.Current && slices.ContainsFunc(fixes, func(f *feature.Feature) bool { return !chosen(f) }): // an earlier fix may be chosen
 		fixes, err = s.readLast(ctx, s.narrowing(), func(f *feature.Feature) bool { return s.chooses(Item{Feature: f}) })
 	default:
 		for _, f := range fixes {
@@ -177,13 +178,16 @@ func (s *Selection) readLast(ctx context.Context, q Query, counts func(*feature.
 	return slices.Collect(maps.Values(last)), err
 }
 
-// read is Source.Read, for the names that are needed.
-func (s *Selection) read(ctx context.Context, q Query, visit func(*feature.Feature) error) error {
-	var names []string
-	if s.uses != nil {
-		names = slices.DeleteFunc(slices.Concat([]string{s.Track}, s.uses, s.Filter.Names()), func(name string) bool { return name == "" || s.isAdded(name) })
+// sourceNames returns the names that are needed of the source, or nil for all.
+func (s *Selection) sourceNames() []string {
+	if s.uses == nil {
+		return nil
 	}
-	return s.Source.Read(ctx, q, names, func(f *feature.Feature) error {
+	return slices.DeleteFunc(slices.Concat([]string{s.Track}, s.uses, s.Filter.Names()), func(name string) bool { return name == "" || s.isAdded(name) })
+}
+
+func (s *Selection) read(ctx context.Context, q Query, visit func(*feature.Feature) error) error {
+	return s.Source.Read(ctx, q, s.sourceNames(), func(f *feature.Feature) error {
 		s.met.meet(f)
 		return visit(f)
 	})

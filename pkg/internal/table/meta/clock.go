@@ -19,9 +19,12 @@ import (
 // A Clock reads the time of a row from one or more columns, and turns a time
 // range into bounds on them.
 type Clock struct {
-	Parts  []Part // the most significant first
-	scheme calendar.Scheme
-	Wall   bool // some part follows the wall clock of the scheme's zone
+	Parts []Part // the most significant first
+	Wall  bool   // some part follows the wall clock of the scheme's zone
+
+	scheme     calendar.Scheme
+	fromBucket bool          // the first of several parts names a bucket
+	reach      time.Duration // how far the other parts are taken to carry a row past the first
 }
 
 // NewClock completes a time that lacks its date, such as a time of day, with the bucket's columns.
@@ -36,7 +39,11 @@ func NewClock(parts, bucketParts []Part, scheme calendar.Scheme) (Clock, error) 
 	}
 	c := Clock{Parts: parts, scheme: scheme}
 	c.Wall = slices.ContainsFunc(parts, func(p Part) bool { return p.Role != Instant && p.Role != Addition })
-	return c, c.check()
+	if err := c.check(); err != nil {
+		return Clock{}, err
+	}
+	c.fromBucket, c.reach = len(parts) > 1 && slices.Contains(ColumnsOf(bucketParts), parts[0].Column), c.findReach()
+	return c, nil
 }
 
 // Anchors reports whether the part says which year it is.
@@ -137,11 +144,12 @@ func (c Clock) instantAt(wall int64) int64 {
 // maxSteps is how far an added count of minutes or more is taken to go. It is more than a week's minutes.
 const maxSteps = 20_000
 
-// reach is how far the other parts may carry a row past its instant.
-func (c Clock) reach() time.Duration {
+func (c Clock) findReach() time.Duration {
 	switch {
 	case len(c.Parts) == 1:
 		return 0
+	case c.Parts[0].Role == Date:
+		return day + time.Hour
 	case c.spells(bucket.YearDay) > 0:
 		return 367 * day
 	case c.spells(bucket.Day) > 0:
@@ -152,6 +160,17 @@ func (c Clock) reach() time.Duration {
 		return min(c.Parts[1].Unit, day) * maxSteps
 	}
 	return day + time.Hour
+}
+
+// MayOverrun reports whether the second part is a count whose end no bucket size tells. Bound then has to assume one.
+func (c Clock) MayOverrun() bool {
+	return len(c.Parts) > 1 && c.Parts[0].Role <= Date && c.Parts[1].Role == Addition && !c.fromBucket
+}
+
+// Overruns reports whether a value of that part is more than Bound assumes.
+func (c Clock) Overruns(count cassandra.Raw) bool {
+	added, _ := c.Parts[1].count(count)
+	return added > int64(c.reach)
 }
 
 // An End is one side of a time range.
@@ -178,9 +197,12 @@ func (c Clock) Bound(sliced []Part, given []Term, t int64, side End) []Term {
 		}
 		return Key{}
 	}
+	if side == Lower && c.fromBucket && len(above) == 0 { // as in a scan
+		t = c.scheme.At(series.Shift(t, -day)).From
+	}
 	switch {
 	case first.Role == Instant && side == Lower:
-		return first.term(first.spellInstant(series.Shift(t, -c.reach()), side))
+		return first.term(first.spellInstant(series.Shift(t, -c.reach), side))
 	case first.Role == Instant:
 		return first.term(first.spellInstant(t, side))
 	case first.Role == Addition:
@@ -198,6 +220,10 @@ func (c Clock) Bound(sliced []Part, given []Term, t int64, side End) []Term {
 	const near = int64(3 * time.Hour)
 	offset := max(int64(side)*c.offset(t-near), int64(side)*c.offset(t+near)) * int64(side)
 	wall := time.Unix(0, t+offset).UTC()
+	// The day before may hold a day's first hour, as its hour 24 or its 96th quarter.
+	if side == Lower && wall.Hour() == 0 && (c.spells(bucket.Hour) > 0 || c.Parts[len(c.Parts)-1].Role == Addition) {
+		wall = wall.Add(-time.Hour)
+	}
 	for _, p := range above {
 		if spelled := p.term(p.spellWall(wall)); spelled == nil || !spelled[0].Value.Equal(valueOf(p)) {
 			return nil
