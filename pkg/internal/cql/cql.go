@@ -36,6 +36,7 @@ type Select struct {
 	statement       cassandra.Statement
 	scope           cassandra.Scope
 	keyspace, table string
+	selectors, rest tokens // up to FROM, and after the table's name
 	// divisible is set if reading an IN list in parts gives the same rows.
 	divisible  bool
 	aggregated bool     // or it may be
@@ -80,7 +81,7 @@ func Prepare(source string, in Input, scope cassandra.Scope) (*Select, error) {
 	}
 	aggregated, limited := mayAggregate(selectors, rest), hasLimit(rest)
 	return &Select{
-		statement: cassandra.Bind(e.cql.String(), e.args...), scope: scope, keyspace: keyspace, table: table,
+		statement: cassandra.Bind(e.cql.String(), e.args...), scope: scope, keyspace: keyspace, table: table, selectors: selectors, rest: rest,
 		divisible: !aggregated && !limited && !rest.has("ORDER"), aggregated: aggregated, limited: limited,
 		ranged: e.ranged, notes: e.notes,
 	}, nil

@@ -54,7 +54,7 @@ func (s *Select) run(ctx context.Context, client *cassandra.Client, c collector)
 		return Result{}, err
 	}
 	s.warnOfLimit(ctx, table.Columns)
-	r := reading{client: client, into: c, divisible: s.divisible, firstPage: s.firstPage(), schema: table.Columns}
+	r := reading{client: client, into: c, divisible: s.divisible, sizer: cassandra.NewPageSizer(s.firstPage(table.Columns)), schema: table.Columns}
 	if err = r.read(ctx, s.statement); err != nil && !errors.Is(err, errFull) {
 		return Result{}, s.explain(err)
 	}
@@ -64,17 +64,26 @@ func (s *Select) run(ctx context.Context, client *cassandra.Client, c collector)
 	return result, err
 }
 
-// A page is in memory before the budget knows its size, and rows may be of any width. So the
-// first page is short, and each later one is sized by the rows of the one before.
-const pageBytes = 2 << 20
-
-func (s *Select) firstPage() int {
+// firstPage returns how many rows to ask for before their width is known.
+func (s *Select) firstPage(schema []cassandra.Column) int {
+	wide := slices.ContainsFunc(schema, func(c cassandra.Column) bool { return c.MayBeWide() && s.mayShow(c.Name) })
+	folds := s.aggregated && slices.ContainsFunc([]string{"count", "min", "max", "sum", "avg"}, s.selectors.has)
 	most := 100
-	if s.aggregated { // Cassandra reads an aggregate's input in pages of this size too
+	switch {
+	case s.aggregated && !wide, folds && !s.rest.has("GROUP"): // Cassandra reads an aggregate's input in pages of this size too
 		most = cassandra.DefaultPageSize
+	case wide && !folds && !s.rest.has("ANN"): // a vector search has only one page
+		most = cassandra.FewRows
 	}
 	// A long statement can make its rows wide, by repeating columns or holding constants.
-	return min(1+pageBytes/len(s.statement.CQL), most)
+	return min(1+cassandra.PageBytes/len(s.statement.CQL), most)
+}
+
+// mayShow reports whether the selectors are * or may name this column.
+func (s *Select) mayShow(column string) bool {
+	return s.selectors.at(len(s.selectors)-2).is("*") || slices.ContainsFunc(s.selectors, func(t token) bool {
+		return t.content() == column || t.kind == quoted && anyReference.MatchString(t.source)
+	})
 }
 
 // A reading is one run of a Select.
@@ -82,7 +91,7 @@ type reading struct {
 	client    *cassandra.Client
 	into      collector
 	divisible bool
-	firstPage int
+	sizer     *cassandra.PageSizer
 	schema    []cassandra.Column
 
 	columns []gocql.ColumnInfo
@@ -94,7 +103,7 @@ func (r *reading) read(ctx context.Context, s cassandra.Statement) error {
 	var longest inList
 	// A table that is made again with other types must not get values of the old ones.
 	s.Partitions, s.Comment = 1, fmt.Sprintf(" /* %x */", crc32.ChecksumIEEE(fmt.Append(nil, r.schema)))
-	s.PageSize = r.firstPage
+	s.Sizer = r.sizer
 	for _, list := range inLists(s) {
 		if isPartitionKey(r.schema, list.column) {
 			s.Partitions *= len(list.items)
@@ -129,15 +138,10 @@ func (r *reading) take(ctx context.Context, page *cassandra.Page) error {
 	} else if !slices.EqualFunc(r.columns, page.Columns(), sameColumn) {
 		return fault.Unavailable.Errorf("the table was altered while it was being read: run the query again")
 	}
-	size := 1
 	for page.Scan(r.row.Into...) {
-		size += r.row.Size()
 		if err := r.into.add(ctx); err != nil {
 			return err
 		}
-	}
-	if page.Len() > 0 {
-		page.NextSize = min(1+page.Len()*pageBytes/size, cassandra.DefaultPageSize)
 	}
 	return nil
 }

@@ -22,7 +22,8 @@ type page struct {
 	runs  []*run
 	rows  []Row // in place of the runs' readings, for Rows
 	notes map[int64]*notes
-	size  int // rows read, in range or not
+	size  int  // rows read, in range or not
+	more  bool // the statement may have another page
 
 	// The last row in range, if there is one.
 	hasRows bool
@@ -92,7 +93,7 @@ type decoder struct {
 func (r *reader) decode(from *cassandra.Page, j job) (page, error) {
 	selected := r.selected()
 	d := &decoder{
-		reader: r, page: page{size: from.Len(), notes: map[int64]*notes{}}, job: j, row: cassandra.NewRow(from.Columns()),
+		reader: r, page: page{size: from.Len(), more: from.More(), notes: map[int64]*notes{}}, job: j, row: cassandra.NewRow(from.Columns()),
 		valueAt:  slice.Map(r.values, func(v value) int { return slices.Index(selected, v.column) }),
 		labelAt:  slice.Map(r.varying, func(c *meta.Column) int { return slices.Index(selected, c) }),
 		filterAt: slice.Map(r.filters, func(c choice) int { return slices.Index(selected, c.Column) }),

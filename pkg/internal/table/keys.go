@@ -37,7 +37,7 @@ func Keys(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, 
 	if err != nil {
 		return nil, err
 	}
-	k := &keyLister{reader: reader{mapping: m, client: client}, column: c, found: map[string]float64{}}
+	k := &keyLister{reader: newReader(m, client), column: c, found: map[string]float64{}}
 	if c.Kind == cassandra.PartitionKey {
 		err = k.fromPartitions(ctx)
 	} else {

@@ -24,7 +24,7 @@ func (s *Source) Latest(ctx context.Context, r series.Range) ([]series.Latest, e
 		return nil, fmt.Errorf("latest: %w", err)
 	}
 	// These rows are overwritten, so they never settle, and have no Cache.
-	newest := &Source{reader: reader{Filters: s.Filters, mapping: m, client: s.client, texts: s.texts}}
+	newest := &Source{reader: reader{Filters: s.Filters, mapping: m, client: s.client, sizer: s.sizer, texts: s.texts}}
 	return newest.nearest(ctx, series.Always, newestFirst, s.Alert)
 }
 

@@ -20,14 +20,22 @@ type reader struct {
 
 	*mapping
 	client *cassandra.Client
+	sizer  *cassandra.PageSizer
 	chosen []*group // once they are known
 
 	texts    *dictionary     // if the values are read as text
 	wantsRow func(*Row) bool // if they are read as rows
 }
 
+func newReader(m *mapping, client *cassandra.Client) reader {
+	return reader{mapping: m, client: client, sizer: cassandra.NewPageSizer(cassandra.FewRows)}
+}
+
 // pages runs one statement of a job.
 func (r *reader) pages(ctx context.Context, j job, statement cassandra.Statement) iter.Seq2[page, error] {
+	if slices.ContainsFunc(r.selected(), (*meta.Column).MayBeWide) {
+		statement.Sizer = r.sizer
+	}
 	return func(yield func(page, error) bool) {
 		for raw, err := range r.client.Pages(ctx, statement) {
 			var p page

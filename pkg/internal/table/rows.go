@@ -47,7 +47,7 @@ func OpenRows(ctx context.Context, client *cassandra.Client, scope cassandra.Sco
 			}
 		}
 	}
-	rows := &Rows{reader: reader{mapping: m, client: client}}
+	rows := &Rows{reader: newReader(m, client)}
 	return rows, cmp.Or(rows.addColumns("columns", columns...), rows.addColumns("latitude", spec.Latitude), rows.addColumns("longitude", spec.Longitude))
 }
 
@@ -140,7 +140,7 @@ func (r *Rows) Each(ctx context.Context, within series.Range, visit func(Row) er
 		return err
 	}
 	hasRows := false
-	err = cassandra.ReadInOrder(ctx, r.client, jobs, r.readJob, func(p progress) error {
+	err = cassandra.InOrder(ctx, jobs, r.readJob, func(p progress) error {
 		hasRows = hasRows || p.hasRows
 		for _, row := range p.rows {
 			if err := visit(row); err != nil {

@@ -27,7 +27,7 @@ func Open(ctx context.Context, client *cassandra.Client, scope cassandra.Scope, 
 	if err != nil {
 		return nil, err
 	}
-	s := &Source{reader: reader{mapping: m, client: client}, scope: scope}
+	s := &Source{reader: newReader(m, client), scope: scope}
 	if spec.Text {
 		s.texts = newDictionary()
 	}

@@ -151,8 +151,8 @@ func TestSeriesThatWaitAreInTheBudget(t *testing.T) {
 	for i := range rows {
 		rows[i] = row{"id": 1, "ts": at("2025-05-01").UnixMilli() + int64(i), "message": fmt.Sprintf("%0500d", i), "v": 1}
 	}
-	p.create(t, "lines", `(id int, ts timestamp, message text, v double, PRIMARY KEY (id, ts))`, rows...)
-	spec, may := specOf(t, "lines", byTS+`, "values": "v", "labels": "message", "where": {"id": 1}`), between("2025-05-01", "2025-06-01")
+	p.create(t, "lines", `(id int, ts timestamp, message text, v double, PRIMARY KEY (id, ts, message))`, rows...)
+	spec, may := specOf(t, "lines", byTS+`, "values": "v", "where": {"id": 1}`), between("2025-05-01", "2025-06-01")
 	ctx, account := budget.New(1<<20, 0, 0).Open(t.Context())
 	defer account.Close()
 	_, err := readAll(ctx, p.open(t, spec), may)

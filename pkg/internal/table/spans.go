@@ -112,7 +112,7 @@ func (r *rangeRead) readSpans(ctx context.Context, spans []span) error {
 		}
 		return nil
 	}
-	err = cassandra.ReadInOrder(ctx, r.client, jobs, r.readJob, func(p progress) error {
+	err = cassandra.InOrder(ctx, jobs, r.readJob, func(p progress) error {
 		if err := finishUpTo(p.job.span); err != nil {
 			return err
 		}

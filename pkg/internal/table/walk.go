@@ -124,7 +124,7 @@ func (w *walk) readPartition(ctx context.Context, j job, shard []meta.Term) erro
 			case !w.timeOrdered() || !p.hasRows:
 			case w.goal.passed(p.last):
 				return nil
-			case !mayGoOn && p.size == sizes.page:
+			case !mayGoOn && p.more:
 				w.giveUpAt(p.last)
 				return nil
 			}

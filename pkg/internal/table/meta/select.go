@@ -1,6 +1,7 @@
 package meta
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -68,5 +69,6 @@ func (t *Table) Reversed() string {
 // Limited returns the statement with a LIMIT.
 func Limited(s cassandra.Statement, rows int) cassandra.Statement {
 	s.CQL += fmt.Sprintf(" LIMIT %d", rows)
+	s.PageSize = min(cmp.Or(s.PageSize, cassandra.DefaultPageSize), rows) // so that no more memory is reserved
 	return s
 }
