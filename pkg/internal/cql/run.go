@@ -54,8 +54,8 @@ func (s *Select) run(ctx context.Context, client *cassandra.Client, c collector)
 		return Result{}, err
 	}
 	s.warnOfLimit(ctx, table.Columns)
-	r := reading{client: client, into: c, divisible: s.divisible, sizer: cassandra.NewPageSizer(s.firstPage(table.Columns)), schema: table.Columns}
-	if err = r.read(ctx, s.statement); err != nil && !errors.Is(err, errFull) {
+	e := execution{client: client, into: c, divisible: s.divisible, sizer: cassandra.NewPageSizer(s.firstPage(table.Columns)), schema: table.Columns}
+	if err = e.read(ctx, s.statement); err != nil && !errors.Is(err, errFull) {
 		return Result{}, s.explain(err)
 	}
 	cut := err != nil
@@ -86,8 +86,8 @@ func (s *Select) mayShow(column string) bool {
 	})
 }
 
-// A reading is one run of a Select.
-type reading struct {
+// An execution is one run of a Select.
+type execution struct {
 	client    *cassandra.Client
 	into      collector
 	divisible bool
@@ -99,28 +99,28 @@ type reading struct {
 }
 
 // read runs a statement, in halves if it names more partitions than the server takes at once.
-func (r *reading) read(ctx context.Context, s cassandra.Statement) error {
+func (e *execution) read(ctx context.Context, s cassandra.Statement) error {
 	var longest inList
 	// A table that is made again with other types must not get values of the old ones.
-	s.Partitions, s.Comment = 1, fmt.Sprintf(" /* %x */", crc32.ChecksumIEEE(fmt.Append(nil, r.schema)))
-	s.Sizer = r.sizer
+	s.Partitions, s.Comment = 1, fmt.Sprintf(" /* %x */", crc32.ChecksumIEEE(fmt.Append(nil, e.schema)))
+	s.Sizer = e.sizer
 	for _, list := range inLists(s) {
-		if isPartitionKey(r.schema, list.column) {
+		if isPartitionKey(e.schema, list.column) {
 			s.Partitions *= len(list.items)
 			if len(list.items) > len(longest.items) {
 				longest = list
 			}
 		}
 	}
-	for page, err := range r.client.Pages(ctx, s) {
-		if half := len(longest.items) / 2; cassandra.IsTooManyKeys(err) && r.divisible && half > 0 {
-			if err := r.read(ctx, longest.with(longest.items[:half])); err != nil {
+	for page, err := range e.client.Pages(ctx, s) {
+		if half := len(longest.items) / 2; cassandra.IsTooManyKeys(err) && e.divisible && half > 0 {
+			if err := e.read(ctx, longest.with(longest.items[:half])); err != nil {
 				return err
 			}
-			return r.read(ctx, longest.with(longest.items[half:]))
+			return e.read(ctx, longest.with(longest.items[half:]))
 		}
 		if err == nil {
-			err = r.take(ctx, page)
+			err = e.take(ctx, page)
 		}
 		if err != nil {
 			return err
@@ -129,17 +129,17 @@ func (r *reading) read(ctx context.Context, s cassandra.Statement) error {
 	return nil
 }
 
-func (r *reading) take(ctx context.Context, page *cassandra.Page) error {
-	if r.row == nil {
-		r.columns, r.row = page.Columns(), cassandra.NewRow(page.Columns())
-		if err := r.into.start(r.row); err != nil {
+func (e *execution) take(ctx context.Context, page *cassandra.Page) error {
+	if e.row == nil {
+		e.columns, e.row = page.Columns(), cassandra.NewRow(page.Columns())
+		if err := e.into.start(e.row); err != nil {
 			return err
 		}
-	} else if !slices.EqualFunc(r.columns, page.Columns(), sameColumn) {
+	} else if !slices.EqualFunc(e.columns, page.Columns(), sameColumn) {
 		return fault.Unavailable.Errorf("the table was altered while it was being read: run the query again")
 	}
-	for page.Scan(r.row.Into...) {
-		if err := r.into.add(ctx); err != nil {
+	for page.Scan(e.row.Into...) {
+		if err := e.into.add(ctx); err != nil {
 			return err
 		}
 	}

@@ -212,6 +212,16 @@ func testAlteredTable(t *testing.T, c ownTables) {
 	c.insert("changing (id, ts, a)", "1, '2025-05-01 00:00Z', 1.5")
 	wantLines(t, c.year2025(mapping+`, "values": ["v", "a"]`), "{field=a, id=1} 2025-05-01=1.5", "{field=v, id=1} 2025-05-01=7")
 
+	const kept = mapping + `, "values": "a", "settledAfter": "1h"`
+	c.year2025(kept)
+	again := c.query("2025-01-01", "2026-01-01", tableQuery(kept))
+	if want(t, again, "{field=a, id=1} 2025-05-01=1.5"); stat(again, "Days from memory") == 0 || stat(again, "Age of the oldest in memory") > 600 {
+		t.Errorf("the second view has the statistics %v", again[0].Meta.Stats)
+	}
+	localcassandra.Exec(t, "ALTER TABLE "+c.name+".changing DROP a")
+	localcassandra.Exec(t, "ALTER TABLE "+c.name+".changing ADD a float")
+	wantLines(t, c.year2025(kept), "{field=a, id=1} 2025-05-01=null")
+
 	localcassandra.Exec(t, "ALTER TABLE "+c.name+".changing DROP v")
 	c.queryFails("2025-01-01", "2026-01-01", tableQuery(mapping), http.StatusBadRequest, `no column "v"`)
 
