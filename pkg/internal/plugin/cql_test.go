@@ -271,7 +271,7 @@ func testCQLMemory(t *testing.T, p plant) {
 		"named":  func(ctx context.Context) (cql.Result, error) { return statement.ByFirstColumn(ctx, client, 1e6) },
 	} {
 		for size, fits := range map[int]bool{512 << 10: false, 4 << 20: true} {
-			ctx, _ := budget.New(size, 0, 0).Open(t.Context())
+			ctx, _ := budget.New(size+cassandra.PageBytes, 0, 0).Open(t.Context()) // a page is reserved too
 			if _, err := read(ctx); (err == nil) != fits || !fits && fault.KindOf(err) != fault.Invalid {
 				t.Errorf("%s in %d bytes: got %v", name, size, err)
 			}
