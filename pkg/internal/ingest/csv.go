@@ -19,37 +19,37 @@ func (in *intake) readCSV(text []byte) error {
 	if err != nil || len(table.Lines) == 0 {
 		return err
 	}
-	l, err := newLayout(table, notes, in.params, in.statesOf)
+	t, err := newReadingTable(table, notes, in.params, in.statesOf)
 	if err != nil {
 		return err
 	}
-	times, err := in.readTimeColumns(l)
+	times, err := in.readTimeColumns(t)
 	if err != nil {
 		return err
 	}
 	if !in.oneSensor() {
-		if err := l.checkUnmixed(l.rowTimes(times)); err != nil {
+		if err := t.checkUnmixed(t.rowTimes(times)); err != nil {
 			return err
 		}
 	}
-	names, err := l.datapointNames(in.params)
+	names, err := t.datapointNames(in.params)
 	if err != nil {
 		return err
 	}
 	var marks column.Mark
-	for i, c := range l.values {
-		format, err := l.NumberFormat(c, decimals[in.Decimal])
+	for i, c := range t.values {
+		format, err := t.NumberFormat(c, decimals[in.Decimal])
 		if err != nil {
 			return err
 		}
-		if err := in.readValues(l, c, format, names[i], l.timesOf(i, times)); err != nil {
+		if err := in.readValues(t, c, format, names[i], t.timesOf(i, times)); err != nil {
 			return err
 		}
 		if format.Decimal != column.Either {
 			marks |= format.Decimal
 		}
 	}
-	in.reportLayout(l, marks)
+	in.reportColumns(t, marks)
 	return nil
 }
 
@@ -87,28 +87,28 @@ func (in *intake) readTable(text []byte) (*sheet.Table, notes, error) {
 }
 
 // readTimeColumns returns a time for each row, or for each value where the headers are times of day.
-func (in *intake) readTimeColumns(l *layout) ([]int64, error) {
-	perRow := max(len(l.hours), 1)
-	if len(l.Lines)*perRow > maxReadings {
+func (in *intake) readTimeColumns(t *readingTable) ([]int64, error) {
+	perRow := max(len(t.hours), 1)
+	if len(t.Lines)*perRow > maxReadings {
 		return nil, errTooManyReadings
 	}
-	format := column.TimeFormat{Zone: in.zone, StatedOrder: column.OrderIn(l.notes.about(l.time[0])), Rows: len(l.Lines) * perRow}
+	format := column.TimeFormat{Zone: in.zone, StatedOrder: column.OrderIn(t.notes.about(t.time[0])), Rows: len(t.Lines) * perRow}
 	var doubt error
 	if format.Zone == nil {
-		format.Zone, doubt = l.notes.zone(l.time)
+		format.Zone, doubt = t.notes.zone(t.time)
 	}
-	times, bad, err := in.readTimes(l.withHours(l.timeCells(format.Zone != nil)), &format)
-	if l.hours != nil {
+	times, bad, err := in.readTimes(t.withHours(t.timeCells(format.Zone != nil)), &format)
+	if t.hours != nil {
 		in.report.Unfinished = 0 // a row holds its whole day
 	}
 	if format.Local && doubt != nil {
 		return nil, doubt
 	}
 	if err != nil {
-		return nil, l.Errorf(bad/perRow, l.time[0], "%w", err)
+		return nil, t.Errorf(bad/perRow, t.time[0], "%w", err)
 	}
 	if format.Local && format.Zone == nil {
-		return times, l.checkUTC(times)
+		return times, t.checkUTC(times)
 	}
 	return times, nil
 }
@@ -143,8 +143,8 @@ func joinName(owner, name string) string {
 }
 
 // readValues reads one column, which adds name to each row's datapoint.
-func (in *intake) readValues(l *layout, c *sheet.Column, format column.NumberFormat, name string, times []int64) (err error) {
-	names, units, unit := cursorsOf(l.series), l.unitsOf(c), cmp.Or(format.Unit, column.UnitIn(c.Header, l.notes.below(c)...))
+func (in *intake) readValues(t *readingTable, c *sheet.Column, format column.NumberFormat, name string, times []int64) (err error) {
+	names, units, unit := cursorsOf(t.series), t.unitsOf(c), cmp.Or(format.Unit, column.UnitIn(c.Header, t.notes.below(c)...))
 	var unitCells sheet.Cursor
 	if units != nil {
 		unitCells = units.Cursor()
@@ -155,12 +155,12 @@ func (in *intake) readValues(l *layout, c *sheet.Column, format column.NumberFor
 		if next := nextName(names); s == nil || next != owner {
 			owner = next
 			if len(owner)+len(name) > maxName {
-				return l.Errorf(row, cmp.Or(first(l.series), c), "the datapoint's name is over %d bytes", maxName)
+				return t.Errorf(row, cmp.Or(first(t.series), c), "the datapoint's name is over %d bytes", maxName)
 			}
 			if s, err = in.series(joinName(owner, name), nil); err != nil {
 				return err
 			}
-			if l.series == nil && l.hours == nil {
+			if t.series == nil && t.hours == nil {
 				room := min(c.Numbers().Count, maxReadings-in.count)
 				s.Readings = series.Batch{Times: make([]int64, 0, room), Values: make([]float64, 0, room)}
 			}
@@ -171,22 +171,22 @@ func (in *intake) readValues(l *layout, c *sheet.Column, format column.NumberFor
 		value, err := s.states.value(cell, parse)
 		switch {
 		case err != nil:
-			return l.Errorf(row, c, "%w", err)
+			return t.Errorf(row, c, "%w", err)
 		case math.IsNaN(value):
 			in.report.Empty++
 			continue
 		case times[row] == column.NoTime:
-			return l.Errorf(row, l.time[0], "the time is missing")
-		case l.series != nil && owner == "":
-			return l.Errorf(row, l.series[0], "the datapoint's name is missing")
+			return t.Errorf(row, t.time[0], "the time is missing")
+		case t.series != nil && owner == "":
+			return t.Errorf(row, t.series[0], "the datapoint's name is missing")
 		case s.Unit == "":
 			s.Unit = strings.Clone(column.GrafanaUnit(unit))
 		case unit != "" && column.GrafanaUnit(unit) != s.Unit:
 			err := fmt.Errorf("%.20q follows %.20q, and a datapoint has one unit; convert the values", unit, s.Unit)
 			if units == nil {
-				return l.Errorf(row, c, "%w", err)
+				return t.Errorf(row, c, "%w", err)
 			}
-			return l.Errorf(row, units, "%w, or add series=%s", err, l.Name(units))
+			return t.Errorf(row, units, "%w, or add series=%s", err, t.Name(units))
 		}
 		if err := in.add(s, times[row], value); err != nil {
 			return err
@@ -195,9 +195,9 @@ func (in *intake) readValues(l *layout, c *sheet.Column, format column.NumberFor
 	return nil
 }
 
-func (in *intake) reportLayout(l *layout, marks column.Mark) {
+func (in *intake) reportColumns(t *readingTable, marks column.Mark) {
 	read := &in.report.Read
-	read.Time, read.Value, read.Series = l.names(l.time), l.names(l.values), l.names(l.series)
+	read.Time, read.Value, read.Series = t.names(t.time), t.names(t.values), t.names(t.series)
 	if in.oneSensor() {
 		read.Series = in.Series
 	}
@@ -205,14 +205,14 @@ func (in *intake) reportLayout(l *layout, marks column.Mark) {
 		read.Decimal = marks.String()
 	}
 	isUnits := map[*sheet.Column]bool{}
-	for _, c := range l.values {
-		isUnits[l.unitsOf(c)] = true
+	for _, c := range t.values {
+		isUnits[t.unitsOf(c)] = true
 	}
-	ignored := l.unused(func(c *sheet.Column) bool { return !isUnits[c] })
-	in.report.Ignored = l.names(ignored)
-	blank := slices.DeleteFunc(ignored, func(c *sheet.Column) bool { return l.kind(c) != column.Empty })
-	in.file = &File{Blank: l.names(blank), FirstRow: int(l.Lines[0])}
-	for i := range l.Columns {
-		in.file.Columns = append(in.file.Columns, l.Name(&l.Columns[i]))
+	ignored := t.unused(func(c *sheet.Column) bool { return !isUnits[c] })
+	in.report.Ignored = t.names(ignored)
+	blank := slices.DeleteFunc(ignored, func(c *sheet.Column) bool { return t.kind(c) != column.Empty })
+	in.file = &File{Blank: t.names(blank), FirstRow: int(t.Lines[0])}
+	for i := range t.Columns {
+		in.file.Columns = append(in.file.Columns, t.Name(&t.Columns[i]))
 	}
 }

@@ -31,7 +31,7 @@ type featureTable struct {
 	time           []*sheet.Column
 	properties     []propertyColumn
 	marks          column.Mark // that the properties were read with
-	above          tally       // the rows read so far
+	above          positionSum // of the rows read so far
 }
 
 func (ds *drafts) readCSV(text []byte) error {
@@ -42,36 +42,46 @@ func (ds *drafts) readCSV(text []byte) error {
 	if err := t.findColumns(&ds.featureParams); err != nil {
 		return err
 	}
-	cursors, cells := make([]sheet.Cursor, len(t.Columns)), make([]string, len(t.Columns))
+	cursors, cells := make([]sheet.Cursor, len(t.Columns)), make(rowCells, len(t.Columns))
 	for i := range cursors {
 		cursors[i], ds.headers = t.Columns[i].Cursor(), append(ds.headers, t.Name(&t.Columns[i]))
 	}
-	cell := func(c *sheet.Column) string {
-		if c == nil {
-			return ""
-		}
-		return cells[c.Number-1]
-	}
-	for row, line := range t.Lines {
+	for row := range t.Lines {
 		for i := range cursors {
 			cells[i] = strings.TrimSpace(cursors[i].Next())
 		}
-		d := draft{position: int(line)}
-		switch d.Geometry, err = t.geometry(row, cells[0], cell); {
-		case err != nil:
-			err = ds.invalid(err, "")
-		case d.Geometry.IsEmpty():
-			ds.empty++
-		default:
-			if err = t.complete(&d, row, cell); err == nil {
-				if err = ds.add(d); err != nil {
-					err = fmt.Errorf("line %d: %w", line, err)
-				}
-			}
-		}
-		if err != nil {
+		if err := ds.addRow(t, row, cells); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// rowCells are the cells of one row, without the space round them.
+type rowCells []string
+
+// in returns the cell in a column, or nothing if c is nil.
+func (cells rowCells) in(c *sheet.Column) string {
+	if c == nil {
+		return ""
+	}
+	return cells[c.Number-1]
+}
+
+func (ds *drafts) addRow(t *featureTable, row int, cells rowCells) (err error) {
+	d := draft{position: int(t.Lines[row])}
+	if d.Geometry, err = t.geometry(row, cells); err != nil {
+		return ds.invalid(err, "")
+	}
+	if d.Geometry.IsEmpty() {
+		ds.empty++
+		return nil
+	}
+	if err := t.complete(&d, row, cells); err != nil {
+		return err
+	}
+	if err := ds.add(d); err != nil {
+		return fmt.Errorf("line %d: %w", d.position, err)
 	}
 	return nil
 }
@@ -150,7 +160,7 @@ func (t *featureTable) findColumns(p *featureParams) (err error) {
 			c.Names = true
 		}
 	}
-	if t.time, err = (&layout{Table: t.Table}).findAll("time", p.Time); err != nil {
+	if t.time, err = t.FindAll("time", p.Time); err != nil {
 		return err
 	}
 	for _, c := range t.time {
@@ -177,16 +187,16 @@ func findGiven(t *sheet.Table, parameter, name string) (c *sheet.Column, err err
 }
 
 // complete reads all of a row but its position.
-func (t *featureTable) complete(d *draft, row int, cell func(*sheet.Column) string) error {
-	d.ID, d.Visibility = cell(t.id), cell(t.visibility)
+func (t *featureTable) complete(d *draft, row int, cells rowCells) error {
+	d.ID, d.Visibility = cells.in(t.id), cells.in(t.visibility)
 	for _, c := range t.time {
-		if cell(c) == "" {
+		if cells.in(c) == "" {
 			return t.Errorf(row, c, "the time is missing")
 		}
-		d.time = strings.TrimSpace(d.time + " " + cell(c))
+		d.time = strings.TrimSpace(d.time + " " + cells.in(c))
 	}
 	for _, p := range t.properties {
-		value, err := p.value(cell(p.Column))
+		value, err := p.value(cells.in(p.Column))
 		if err != nil {
 			return t.Errorf(row, p.Column, "%w", err)
 		}
@@ -196,9 +206,9 @@ func (t *featureTable) complete(d *draft, row int, cell func(*sheet.Column) stri
 }
 
 // geometry returns an empty one if the row has no position of its own.
-func (t *featureTable) geometry(row int, label string, cell func(*sheet.Column) string) (g geom.Geometry, err error) {
+func (t *featureTable) geometry(row int, cells rowCells) (g geom.Geometry, err error) {
 	if t.wkt != nil {
-		if g, err = parseWKT(cell(t.wkt)); err != nil {
+		if g, err = parseWKT(cells.in(t.wkt)); err != nil {
 			return g, t.Errorf(row, t.wkt, "%w", err)
 		}
 		return g, nil
@@ -206,7 +216,7 @@ func (t *featureTable) geometry(row int, label string, cell func(*sheet.Column) 
 	var position [2]float64
 	columns := [2]*sheet.Column{t.longitude, t.latitude}
 	for i, c := range columns {
-		if position[i], err = parseDegrees(cell(c)); err != nil {
+		if position[i], err = parseDegrees(cells.in(c)); err != nil {
 			return g, t.Errorf(row, c, "%w", err)
 		}
 	}
@@ -217,7 +227,7 @@ func (t *featureTable) geometry(row int, label string, cell func(*sheet.Column) 
 		return g, t.Errorf(row, columns[missing], "%w", errHalfPosition)
 	}
 	point := geom.XY{X: position[0], Y: position[1]}
-	if t.above.summedUpBy(label, point) {
+	if t.above.summedUpBy(cells[0], point) {
 		return g, nil
 	}
 	t.above.add(point)

@@ -17,8 +17,8 @@ import (
 // maxNesting is how deep a record's objects are opened into properties. Deeper ones stay JSON.
 const maxNesting = 8
 
-// pathReader makes a point of each record in JSON of any shape.
-type pathReader struct {
+// featurePaths makes a point of each record in JSON of any shape.
+type featurePaths struct {
 	*drafts
 	latitudePath, longitudePath record.Path
 	timePaths, propertyPaths    []record.Path
@@ -26,15 +26,8 @@ type pathReader struct {
 	members                     string // of a record that had not
 }
 
-func parsePaths(texts []string) (paths []record.Path) {
-	for _, text := range texts {
-		paths = append(paths, record.ParsePath(text))
-	}
-	return paths
-}
-
 func (ds *drafts) readByPaths(text []byte) error {
-	r := pathReader{
+	r := featurePaths{
 		drafts: ds, latitudePath: record.ParsePath(ds.latitude), longitudePath: record.ParsePath(ds.longitude),
 		timePaths: parsePaths(ds.Time), propertyPaths: parsePaths(slices.Concat(ds.Series, ds.Value)),
 	}
@@ -45,7 +38,7 @@ func (ds *drafts) readByPaths(text []byte) error {
 	return err
 }
 
-func (r *pathReader) read(one *record.Record) (err error) {
+func (r *featurePaths) read(one *record.Record) (err error) {
 	d := draft{position: r.count() + 1}
 	latitude, longitude := one.Find(r.latitudePath), one.Find(r.longitudePath)
 	if r.located = r.located || latitude.Exists() || longitude.Exists(); !r.located && r.members == "" {
@@ -75,7 +68,7 @@ func (r *pathReader) read(one *record.Record) (err error) {
 	return r.add(d)
 }
 
-func (r *pathReader) readNamed(one *record.Record, d *draft) (err error) {
+func (r *featurePaths) readNamed(one *record.Record, d *draft) (err error) {
 	for _, path := range r.timePaths {
 		part, err := one.Text(path)
 		if err != nil {
@@ -101,7 +94,7 @@ func (r *pathReader) readNamed(one *record.Record, d *draft) (err error) {
 
 // properties returns what series and value choose, each named by its last part, or else all of the
 // record's values under their paths. The track is among them in any case.
-func (r *pathReader) properties(one *record.Record) (feature.Properties, error) {
+func (r *featurePaths) properties(one *record.Record) (feature.Properties, error) {
 	all := flattener{names: map[string]bool{}}
 	for _, path := range r.propertyPaths {
 		if first := one.First(path); first.Path == "" && first.Value.Exists() { // in the document round the record

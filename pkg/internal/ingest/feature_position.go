@@ -100,9 +100,6 @@ func markIn(cell string) column.Mark {
 
 // parseDegrees returns NaN for a cell without a value.
 func parseDegrees(cell string) (float64, error) {
-	if strings.EqualFold(cell, "NaN") {
-		cell = ""
-	}
 	degrees, err := column.NumberFormat{Decimal: markIn(cell)}.Parse(strings.TrimSuffix(cell, "°"))
 	if err != nil || column.KindOf(cell) != column.Empty && !strings.ContainsAny(cell, "0123456789") { // such as true
 		return 0, fmt.Errorf("%.40q is not in decimal degrees, such as -2.925 for 2.925° west", cell)

@@ -54,7 +54,7 @@ var code = regexp.MustCompile(`^(0\d|\+\d+ )`)
 func (p propertyColumn) value(cell string) (value any, err error) {
 	isTrue := strings.EqualFold(cell, "true")
 	switch {
-	case cell == "", p.numbers != nil && strings.EqualFold(cell, "NaN"):
+	case cell == "":
 		return nil, nil
 	case p.booleans && (isTrue || strings.EqualFold(cell, "false")):
 		return isTrue, nil
@@ -65,7 +65,7 @@ func (p propertyColumn) value(cell string) (value any, err error) {
 	switch {
 	case err != nil:
 		// A number with the other decimal mark casts doubt on the whole column.
-		if _, isText := (column.NumberFormat{Decimal: column.Either}).Parse(cell); isText == nil {
+		if _, eitherErr := (column.NumberFormat{Decimal: column.Either}).Parse(cell); eitherErr == nil {
 			return nil, err
 		}
 		return cell, nil

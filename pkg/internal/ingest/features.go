@@ -102,11 +102,18 @@ func Features(body []byte, contentType string, query url.Values, now time.Time) 
 	if ds.otherEvent() { // only an uplink has a position
 		return ds.finish(), nil
 	}
-	read := map[string]func([]byte) error{formatGeoJSON: ds.readGeoJSON, formatCSV: ds.readCSV, formatJSON: ds.readByPaths}[ds.Format]
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil, fault.Invalid.Errorf("the body is empty")
 	}
-	if err = read(text); err == nil {
+	switch ds.Format {
+	case formatCSV:
+		err = ds.readCSV(text)
+	case formatGeoJSON:
+		err = ds.readGeoJSON(text)
+	default:
+		err = ds.readByPaths(text)
+	}
+	if err == nil {
 		err = ds.readTimes(now)
 	}
 	switch {
@@ -123,7 +130,7 @@ func Features(body []byte, contentType string, query url.Values, now time.Time) 
 func (p *featureParams) parse(query url.Values, contentType string) error {
 	known := p.spellingSetters()
 	maps.Copy(known, setters{
-		"layer": setText(new("")), "dryRun": setFlag(&p.dryRun), "format": setChoice(&p.Format, []string{formatGeoJSON, formatJSON, formatCSV}),
+		"layer": ignore, "dryRun": setFlag(&p.dryRun), "format": setChoice(&p.Format, []string{formatGeoJSON, formatJSON, formatCSV}),
 		"id": setText(&p.id), "visibility": setText(&p.visibility), "track": setText(&p.track),
 		"latitude": setText(&p.latitude), "longitude": setText(&p.longitude), "wkt": setText(&p.wkt), "skipInvalid": setFlag(&p.skipInvalid),
 		"each": setText(&p.Each), "series": addText(&p.Series), "value": addText(&p.Value), "event": setText(&p.event),

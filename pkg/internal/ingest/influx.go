@@ -12,7 +12,7 @@ func InfluxWrite(ctx context.Context, r Request) (*Body, error) {
 	known["precision"] = p.setInfluxPrecision
 	// The data source has chosen the store, and Grafana has checked the login.
 	for _, name := range []string{"db", "rp", "consistency", "u", "p", "org", "orgID", "bucket"} {
-		known[name] = setText(new(""))
+		known[name] = ignore
 	}
 	if err := known.apply(r.Query); err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 
@@ -55,7 +56,7 @@ func (in *intake) readJSON(text []byte) error {
 
 // decodeJSON takes the readings that have no time at once, and returns the others.
 func (in *intake) decodeJSON(text []byte) (readings []jsonReading, err error) {
-	if len(bytes.TrimSpace(text)) == 0 {
+	if text = bytes.TrimRightFunc(text, unicode.IsSpace); len(text) == 0 {
 		return nil, fault.Invalid.Errorf("the body is empty; a reading is %s", jsonExample)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
@@ -66,7 +67,7 @@ func (in *intake) decodeJSON(text []byte) (readings []jsonReading, err error) {
 		more := decoder.More()
 		offset := len(text) - len(bytes.TrimLeft(text[decoder.InputOffset():], ", \t\r\n"))
 		switch {
-		case !inList && len(bytes.TrimSpace(text[decoder.InputOffset():])) == 0:
+		case !inList && int(decoder.InputOffset()) == len(text):
 			return readings, nil
 		case inList && !more || !inList && bytes.HasPrefix(text[offset:], []byte("[")):
 			_, err = decoder.Token()

@@ -73,3 +73,23 @@ func TestDeepJSONIsRefused(t *testing.T) {
 		t.Errorf("got %.200v", err)
 	}
 }
+
+// Were the space skipped again for each item, these would outlast the tests' timeout.
+func TestSpaceAfterABodyIsPassedOnce(t *testing.T) {
+	const items, space = 200_000, 32 << 20
+	body, err := post(t, "application/json", "datapoint=a", strings.Repeat(`{"value":1}`, items)+strings.Repeat(" ", space))
+	if err != nil || body.Replaced != items-1 {
+		t.Errorf("the readings gave %v", err)
+	}
+	features, err := tryFeatures(t, "", strings.Repeat(`{"type":"Feature","geometry":null}`, items)+strings.Repeat("\f", space))
+	if err != nil || features.Empty != items {
+		t.Errorf("the features gave %v", err)
+	}
+}
+
+func TestNamesThatAreNoTextAreSkippedInLineProtocol(t *testing.T) {
+	body, err := post(t, "text/plain", "", "K\xfcche t=1\nm W\xe4rme=1\nm,room=K\xfcche t=1\nm t=1,note=\"K\xfcche\"\n")
+	if err != nil || len(body.Series) != 1 || body.Skipped["syntax"] != 3 || !strings.Contains(body.FirstSkipped, "charset") {
+		t.Errorf("got %+v and %v", body, err)
+	}
+}

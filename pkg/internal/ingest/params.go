@@ -180,6 +180,8 @@ func (p *params) setTimeFormat(value string) (err error) {
 	return err
 }
 
+func ignore(string) error { return nil }
+
 func setText(into *string) func(string) error {
 	return func(value string) error {
 		*into = value

@@ -18,6 +18,13 @@ const (
 	maxRecords = 2_000_000 // with a time
 )
 
+func parsePaths(texts []string) (paths []record.Path) {
+	for _, text := range texts {
+		paths = append(paths, record.ParsePath(text))
+	}
+	return paths
+}
+
 // readingPaths reads JSON of any shape, by the paths in time, series and value.
 type readingPaths struct {
 	*intake

@@ -1,3 +1,5 @@
+// Package ingest turns request bodies into readings and features, and readings
+// back into CSV. It does no I/O, and checks a body whole before it returns any of it.
 package ingest
 
 import (

@@ -11,8 +11,10 @@ import (
 )
 
 var (
-	timeWord    = regexp.MustCompile(`(?i)time|date|stamp|epoch|yyyymm|zeit|datum|tijd|heure|fecha|hora|czas|^(ts|t|data|day|tag|when)$|_(ts|at)$|^ts_`)
-	timePattern = regexp.MustCompile(`(?i)^(|ts|(utc|gmt).*|m?s|units?|[\[(].*|.*(yy|jj|hh:mm).*)$`)
+	// timeWord matches a header that speaks of a time.
+	timeWord = regexp.MustCompile(`(?i)time|date|stamp|epoch|yyyymm|zeit|datum|tijd|heure|fecha|hora|czas|^(ts|t|data|day|tag|when)$|_(ts|at)$|^ts_`)
+	// belowTimeHeader matches what a row of units has in the time's column.
+	belowTimeHeader = regexp.MustCompile(`(?i)^(|ts|(utc|gmt).*|m?s|units?|[\[(].*|.*(yy|jj|hh:mm).*)$`)
 )
 
 // head is the first rows of a sheet, with what each cell looks like.
@@ -224,7 +226,7 @@ func (h *head) isUnits(row int) bool {
 		return false
 	}
 	cell := h.rows[row].Cell(max(h.time, 0))
-	return timePattern.MatchString(cell) || strings.Trim(cell, "-=") == "" ||
+	return belowTimeHeader.MatchString(cell) || strings.Trim(cell, "-=") == "" ||
 		slices.ContainsFunc(h.rows[row].Cells, isUnit)
 }
 

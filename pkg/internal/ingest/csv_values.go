@@ -23,30 +23,30 @@ var (
 	wholeNumber  = regexp.MustCompile(`^\d+([.,]0)?$`)
 )
 
-func (l *layout) findValues() error {
-	headedValue := l.headed(valueHeader)
-	if l.series != nil && headedValue != nil {
-		l.values = headedValue
+func (t *readingTable) findValues() error {
+	headedValue := t.headed(valueHeader)
+	if t.series != nil && headedValue != nil {
+		t.values = headedValue
 		return nil
 	}
-	free := l.unused(func(c *sheet.Column) bool { return !serialHeader.MatchString(c.Header) || !l.holdsID(c) })
+	free := t.unused(func(c *sheet.Column) bool { return !serialHeader.MatchString(c.Header) || !t.holdsID(c) })
 	only := func(passes func(*sheet.Column) bool) []*sheet.Column {
 		return slices.DeleteFunc(slices.Clone(free), func(c *sheet.Column) bool { return !passes(c) })
 	}
 	// A column with some text among its numbers is taken, so that the text is reported.
 	holdsValues := func(c *sheet.Column) bool {
 		n := c.Numbers()
-		return slices.Contains(headedValue, c) || n.Count+n.Booleans >= max(n.Texts, 1) && !l.isEpoch(c) && !zoneHeader.MatchString(c.Header) ||
-			l.holdsStates(c, c.Header)
+		return slices.Contains(headedValue, c) || n.Count+n.Booleans >= max(n.Texts, 1) && !t.isEpoch(c) && !zoneHeader.MatchString(c.Header) ||
+			t.holdsStates(c, c.Header)
 	}
 	for _, passes := range []func(*sheet.Column) bool{
-		func(c *sheet.Column) bool { return holdsValues(c) && !l.numbersRows(c) && !l.holdsID(c) },
-		func(c *sheet.Column) bool { return l.holdsStates(c, "") },
+		func(c *sheet.Column) bool { return holdsValues(c) && !t.numbersRows(c) && !t.holdsID(c) },
+		func(c *sheet.Column) bool { return t.holdsStates(c, "") },
 		holdsValues,
 		func(*sheet.Column) bool { return len(free) == 1 },
 	} {
 		if values := only(passes); len(values) > 0 {
-			l.values = values
+			t.values = values
 			return nil
 		}
 	}
@@ -54,16 +54,16 @@ func (l *layout) findValues() error {
 }
 
 // holdsStates reports whether a column has a state of the datapoint that it would fill, if it added name to each row's.
-func (l *layout) holdsStates(c *sheet.Column, name string) bool {
+func (t *readingTable) holdsStates(c *sheet.Column, name string) bool {
 	if n := c.Numbers(); n.Texts+n.Booleans == 0 {
 		return false
 	}
-	names, owner, known := cursorsOf(l.series), "", l.statesOf(name)
+	names, owner, known := cursorsOf(t.series), "", t.statesOf(name)
 	for _, cell := range c.Cells() {
 		if next := nextName(names); next != owner {
-			owner, known = next, l.statesOf(joinName(next, name))
+			owner, known = next, t.statesOf(joinName(next, name))
 		}
-		if found := known.code(cell) >= 0; found || known == nil && l.series == nil {
+		if found := known.code(cell) >= 0; found || known == nil && t.series == nil {
 			return found
 		}
 	}
@@ -72,7 +72,7 @@ func (l *layout) holdsStates(c *sheet.Column, name string) bool {
 
 // numbersRows reports whether a column only counts the rows. Readings too can
 // be 1, 2, 3, so it takes a header that says so, or a place before the time.
-func (l *layout) numbersRows(c *sheet.Column) bool {
+func (t *readingTable) numbersRows(c *sheet.Column) bool {
 	named := rowNumberHeader.MatchString(c.Header) || c.Number == 1 && (c.Header == "" || strings.EqualFold(c.Header, "no"))
 	if !named && c.Number > 1 {
 		return false
@@ -84,7 +84,7 @@ func (l *layout) numbersRows(c *sheet.Column) bool {
 		case err != nil && rowNumberHeader.MatchString(c.Header) && c.Number == 1: // 1,000
 		case err != nil, row > 0 && n != previous+1 && !(named && c.Header != "" && c.Number == 1):
 			return false
-		case row == 0 && !named && !strings.EqualFold(c.Header, "id") && (n > 1 || len(l.Lines) < 3):
+		case row == 0 && !named && !strings.EqualFold(c.Header, "id") && (n > 1 || len(t.Lines) < 3):
 			return false
 		}
 		previous = n
@@ -95,8 +95,8 @@ func (l *layout) numbersRows(c *sheet.Column) bool {
 // holdsID reports whether a column holds one whole number that is a station's or
 // a meter's id. Readings too can stand still, so it takes a header that says so,
 // or several rows and a place before the time.
-func (l *layout) holdsID(c *sheet.Column) bool {
-	suggested := len(l.Lines) > 1 && (c.Number < l.time[0].Number && l.time[0].Number < len(l.Columns) || seriesHeader.MatchString(c.Header))
+func (t *readingTable) holdsID(c *sheet.Column) bool {
+	suggested := len(t.Lines) > 1 && (c.Number < t.time[0].Number && t.time[0].Number < len(t.Columns) || seriesHeader.MatchString(c.Header))
 	if !suggested && !serialHeader.MatchString(c.Header) {
 		return false
 	}
@@ -116,51 +116,51 @@ func constantIn(c *sheet.Column) string {
 
 // findSensor names a file's datapoint by the sensor that all its rows name, if its header does not name it.
 // Otherwise the files of all sensors would fill one datapoint, called state or value.
-func (l *layout) findSensor() {
-	if l.hours != nil || len(l.values) == 1 && genericHeader.MatchString(l.values[0].Header) {
-		l.series = l.unused(func(c *sheet.Column) bool {
-			return seriesHeader.MatchString(c.Header) && constantIn(c) != "" && !l.numbersRows(c)
+func (t *readingTable) findSensor() {
+	if t.hours != nil || len(t.values) == 1 && genericHeader.MatchString(t.values[0].Header) {
+		t.series = t.unused(func(c *sheet.Column) bool {
+			return seriesHeader.MatchString(c.Header) && constantIn(c) != "" && !t.numbersRows(c)
 		})
 	}
-	for _, c := range l.series {
+	for _, c := range t.series {
 		c.Names = true
 	}
 }
 
 // unitsOf returns the column that gives the unit of a value column, or nil.
-func (l *layout) unitsOf(c *sheet.Column) *sheet.Column {
+func (t *readingTable) unitsOf(c *sheet.Column) *sheet.Column {
 	switch {
-	case len(l.units) == 0:
+	case len(t.units) == 0:
 		return nil
-	case len(l.units) == 1 && (len(l.values) == 1 || l.hours != nil):
-		return l.units[0]
-	case len(l.units) == 1:
+	case len(t.units) == 1 && (len(t.values) == 1 || t.hours != nil):
+		return t.units[0]
+	case len(t.units) == 1:
 		return nil
 	}
 	// Several columns of units each stand on the same side of their values.
 	beside := c.Number - 1
-	if before := l.units[0].Number - 2; before >= 0 && (l.kinds[before].IsNumber() || l.kinds[before] == column.Empty) {
+	if before := t.units[0].Number - 2; before >= 0 && (t.kinds[before].IsNumber() || t.kinds[before] == column.Empty) {
 		beside = c.Number + 1
 	}
-	if at := slices.IndexFunc(l.units, func(units *sheet.Column) bool { return units.Number == beside }); at >= 0 {
-		return l.units[at]
+	if at := slices.IndexFunc(t.units, func(units *sheet.Column) bool { return units.Number == beside }); at >= 0 {
+		return t.units[at]
 	}
 	return nil
 }
 
 // datapointNames returns what each value column adds to a datapoint's name.
-func (l *layout) datapointNames(p *params) ([]string, error) {
-	names, seen := make([]string, len(l.values)), map[string]*sheet.Column{}
+func (t *readingTable) datapointNames(p *params) ([]string, error) {
+	names, seen := make([]string, len(t.values)), map[string]*sheet.Column{}
 	switch {
-	case (len(l.values) == 1 || l.hours != nil) && (l.series != nil || p.datapoint != ""):
+	case (len(t.values) == 1 || t.hours != nil) && (t.series != nil || p.datapoint != ""):
 		return names, nil
-	case l.hours != nil:
+	case t.hours != nil:
 		return slices.Repeat([]string{"value"}, len(names)), nil
 	}
-	for i, c := range l.values {
+	for i, c := range t.values {
 		names[i] = c.Header
-		if c.Header == "" && p.prefix == "" && l.series == nil {
-			return nil, fault.Invalid.Errorf("%s has no header to name its datapoint; %s", c, l.namingAdvice())
+		if c.Header == "" && p.prefix == "" && t.series == nil {
+			return nil, fault.Invalid.Errorf("%s has no header to name its datapoint; %s", c, t.namingAdvice())
 		} else if c.Header == "" {
 			names[i] = strconv.Itoa(c.Number)
 		}
@@ -172,9 +172,9 @@ func (l *layout) datapointNames(p *params) ([]string, error) {
 	return names, nil
 }
 
-func (l *layout) namingAdvice() string {
-	if len(l.values) > 1 {
-		return fmt.Sprintf("add prefix to name each column by its number, or choose one with value=%d&datapoint=…", l.values[0].Number)
+func (t *readingTable) namingAdvice() string {
+	if len(t.values) > 1 {
+		return fmt.Sprintf("add prefix to name each column by its number, or choose one with value=%d&datapoint=…", t.values[0].Number)
 	}
 	return "add datapoint, or series for a column that holds the names"
 }

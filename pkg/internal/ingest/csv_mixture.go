@@ -22,41 +22,41 @@ var (
 
 // checkOneTable refuses a table whose value columns do not all belong to the row's time. If the
 // sender has named the time, other dates, such as that of a maximum, count only under a header like the time's.
-func (l *layout) checkOneTable(timeNamed bool) error {
-	from, to := l.values[0], l.values[len(l.values)-1]
+func (t *readingTable) checkOneTable(timeNamed bool) error {
+	from, to := t.values[0], t.values[len(t.values)-1]
 	between := func(c *sheet.Column) bool {
-		return l.kind(c).IsDate() && max(l.time[0].Number, from.Number) < c.Number && c.Number < to.Number &&
-			(!timeNamed || c.Header == "" || timeWord.MatchString(c.Header) || strings.HasPrefix(c.Header, l.time[0].Header))
+		return t.kind(c).IsDate() && max(t.time[0].Number, from.Number) < c.Number && c.Number < to.Number &&
+			(!timeNamed || c.Header == "" || timeWord.MatchString(c.Header) || strings.HasPrefix(c.Header, t.time[0].Header))
 	}
-	if other := first(l.unused(between)); other != nil {
+	if other := first(t.unused(between)); other != nil {
 		return fault.Invalid.Errorf("%s may hold the times of the columns after it; name the columns of one table with time and value", other)
 	}
 	return nil
 }
 
 // checkUnmixed refuses a table whose rows seem to belong to more sensors than its series columns tell apart.
-func (l *layout) checkUnmixed(times []int64) error {
-	byDay := l.series == nil && l.hours == nil && len(l.time) == 1 && allMidnight(l.time[0])
-	if !byDay && l.unused(l.mayLabel) == nil && !slices.ContainsFunc(l.values, l.mayLabel) {
+func (t *readingTable) checkUnmixed(times []int64) error {
+	byDay := t.series == nil && t.hours == nil && len(t.time) == 1 && allMidnight(t.time[0])
+	if !byDay && t.unused(t.mayNameSensors) == nil && !slices.ContainsFunc(t.values, t.mayNameSensors) {
 		return nil
 	}
-	owners, cells := digests(l.series, make([]uint64, len(times))), make([]uint64, len(times))
+	owners, cells := digests(t.series, make([]uint64, len(times))), make([]uint64, len(times))
 	twins, distinct := findTwins(owners, times)
-	for i := range l.Columns {
-		c := &l.Columns[i]
-		if !l.mayLabel(c) {
+	for i := range t.Columns {
+		c := &t.Columns[i]
+		if !t.mayNameSensors(c) {
 			continue
 		}
 		digests([]*sheet.Column{c}, cells)
 		switch {
-		case tellsApart(cells, twins) <= distinct/4 && !l.labels(c, cells, owners, times):
-		case l.kind(c) == column.TimeOfDay:
+		case tellsApart(cells, twins) <= distinct/4 && !t.namesSensors(c, cells, owners, times):
+		case t.kind(c) == column.TimeOfDay:
 			return fault.Invalid.Errorf("rows with the same time differ in %s; if it holds the time of day, name it with time as well, else add series=%s", c, noColumn)
-		case l.series != nil:
+		case t.series != nil:
 			return fault.Invalid.Errorf("rows with the same datapoint and time differ in %s; add series=%s to those that name the datapoint, or remove the column",
-				c, l.Name(c))
+				c, t.Name(c))
 		default:
-			return fault.Invalid.Errorf("%s seems to tell several sensors apart; add series=%s if it does, or series=%s if all rows are of one", c, l.Name(c), noColumn)
+			return fault.Invalid.Errorf("%s seems to tell several sensors apart; add series=%s if it does, or series=%s if all rows are of one", c, t.Name(c), noColumn)
 		}
 	}
 	if byDay && len(times) > 2*distinct {
@@ -80,7 +80,7 @@ func digests(columns []*sheet.Column, into []uint64) []uint64 {
 	return into
 }
 
-// findTwins returns for each row the first one with the same owner and time, and how many such first rows there are.
+// findTwins returns for each row its twin, the first row with the same datapoint and time, and how many distinct twins there are.
 func findTwins(owners []uint64, times []int64) (twins []int32, distinct int) {
 	order, twins := make([]int32, len(times)), make([]int32, len(times))
 	for row := range order {
@@ -100,14 +100,14 @@ func findTwins(owners []uint64, times []int64) (twins []int32, distinct int) {
 	return twins, distinct
 }
 
-func (l *layout) mayLabel(c *sheet.Column) bool {
+func (t *readingTable) mayNameSensors(c *sheet.Column) bool {
 	switch {
-	case slices.Contains(l.time, c) || slices.Contains(l.series, c) || slices.Equal(l.values, []*sheet.Column{c}):
+	case slices.Contains(t.time, c) || slices.Contains(t.series, c) || slices.Equal(t.values, []*sheet.Column{c}):
 		return false
-	case l.kind(c).IsNumber():
+	case t.kind(c).IsNumber():
 		return seriesHeader.MatchString(c.Header) && c.Numbers().Shown == 0
 	}
-	return l.kind(c) == column.Text && !slices.Contains(l.values, c) || l.kind(c) == column.TimeOfDay
+	return t.kind(c) == column.Text && !slices.Contains(t.values, c) || t.kind(c) == column.TimeOfDay
 }
 
 // tellsApart counts the rows whose cell differs from their twin's.
@@ -120,8 +120,8 @@ func tellsApart(cells []uint64, twins []int32) (count int) {
 	return count
 }
 
-// labels reports whether a column looks like the names of sensors, though few of its rows share a time.
-func (l *layout) labels(c *sheet.Column, cells, owners []uint64, times []int64) bool {
+// namesSensors reports whether a column looks like the names of sensors, though few of its rows share a time.
+func (t *readingTable) namesSensors(c *sheet.Column, cells, owners []uint64, times []int64) bool {
 	changes, restarts, trend := 0, 0, 0
 	for row := 1; row < len(cells); row++ {
 		trend += cmp.Compare(times[row], times[row-1])
@@ -134,11 +134,11 @@ func (l *layout) labels(c *sheet.Column, cells, owners []uint64, times []int64) 
 		}
 	}
 	switch {
-	case l.kind(c) == column.TimeOfDay:
+	case t.kind(c) == column.TimeOfDay:
 		return false
 	case changes > 0 && restarts == changes: // one sensor's rows follow another's
 		return true
-	case l.series != nil:
+	case t.series != nil:
 		return false
 	}
 	sorted := slices.Clone(cells)
@@ -146,7 +146,7 @@ func (l *layout) labels(c *sheet.Column, cells, owners []uint64, times []int64) 
 	sorted = slices.Compact(sorted)
 	distinct := len(sorted)
 	switch {
-	case l.kind(c).IsNumber():
+	case t.kind(c).IsNumber():
 		// A count, of rows or of a meter, never comes back to a value that it has left.
 		return changes >= distinct || changes > 0 && idHeader.MatchString(c.Header) && distinct < len(cells)
 	case seriesHeader.MatchString(c.Header):

@@ -42,33 +42,33 @@ func errUnreadZone(where any) error {
 
 // findOffset adds a column of offsets to times that lack one. A number without a sign will
 // not do: it may count hours, minutes or seconds, and eastwards or westwards.
-func (l *layout) findOffset() {
-	c := first(l.unused(func(c *sheet.Column) bool {
-		return zoneHeader.MatchString(c.Header) || maybeZoneHeader.MatchString(c.Header) && l.kind(c) != column.Number
+func (t *readingTable) findOffset() {
+	c := first(t.unused(func(c *sheet.Column) bool {
+		return zoneHeader.MatchString(c.Header) || maybeZoneHeader.MatchString(c.Header) && t.kind(c) != column.Number
 	}))
 	if c == nil {
 		return
 	}
-	for cell := range l.timeCells(false) {
+	for cell := range t.timeCells(false) {
 		if column.IsOffsetFor(firstCell(c), cell.Text) {
-			l.time = append(l.time, c)
+			t.time = append(t.time, c)
 		}
 		break
 	}
 }
 
 // checkUTC refuses to take times without an offset for UTC when another column speaks against that.
-func (l *layout) checkUTC(times []int64) error {
-	for i := range l.Columns {
-		c := &l.Columns[i]
-		if cell := firstFilled(c); cell != "" && !slices.Contains(l.time, c) && givesZone(c.Header, cell) {
+func (t *readingTable) checkUTC(times []int64) error {
+	for i := range t.Columns {
+		c := &t.Columns[i]
+		if cell := firstFilled(c); cell != "" && !slices.Contains(t.time, c) && givesZone(c.Header, cell) {
 			return errUnreadZone(c)
 		}
 	}
-	for _, c := range l.unused(l.isEpoch) {
+	for _, c := range t.unused(t.isEpoch) {
 		const smallestOffset = int64(30 * time.Minute)
 		if epoch, err := column.Epoch(strings.TrimSpace(firstCell(c)), ""); err == nil && max(epoch-times[0], times[0]-epoch) >= smallestOffset {
-			return l.Errorf(0, c, "this differs from the time in %s, read as UTC; add timezone, or time=%s", l.time[0], l.Name(c))
+			return t.Errorf(0, c, "this differs from the time in %s, read as UTC; add timezone, or time=%s", t.time[0], t.Name(c))
 		}
 	}
 	return nil
