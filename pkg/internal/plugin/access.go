@@ -31,6 +31,8 @@ type access struct {
 	Authorizations authorizations `json:"authorizations"`
 	// NoCache is read by Grafana Enterprise, whose caches would show one user's answers to another.
 	NoCache loose.Bool `json:"disableGrafanaCache"`
+
+	clearances []visibility.Clearance // all that a caller can have
 }
 
 // authorizations give callers their visibility labels.
@@ -49,6 +51,7 @@ func (a *access) read(jsonData []byte) error {
 	for role := range a.Authorizations.Roles {
 		err = cmp.Or(err, checkRole("authorizations.roles", role))
 	}
+	a.clearances = a.Authorizations.all()
 	return err
 }
 
@@ -64,6 +67,7 @@ type right int
 
 const (
 	toRead right = iota
+	toClearCache
 	toWrite
 	toDelete
 )
@@ -77,6 +81,10 @@ func (a *access) check(user *backend.User, needed right) error {
 	switch {
 	case needed == toRead:
 		return nil
+	case needed == toClearCache: // which changes nothing in Cassandra
+		if !loggedIn(user) || rank(user.Role) < rank("Editor") {
+			return fault.Forbidden.Errorf("clearing the cache takes the role Editor")
+		}
 	case !bool(a.AllowWrites):
 		return cassandra.ErrReadOnly
 	case !loggedIn(user):
@@ -103,15 +111,32 @@ func (a *access) clearance(user *backend.User) visibility.Clearance {
 	if !loggedIn(user) {
 		return visibility.NewClearance(a.Authorizations.Background...)
 	}
-	words := slices.Clone(a.Authorizations.Logins[user.Login])
-	for role, labels := range a.Authorizations.Roles {
-		if rank(role) == rank(user.Role) {
+	return a.Authorizations.of(user.Role, a.Authorizations.Logins[user.Login])
+}
+
+// of returns the clearance of a user who has a role, and labels of their own.
+func (a *authorizations) of(role string, own []string) visibility.Clearance {
+	words := slices.Clone(own)
+	for name, labels := range a.Roles {
+		if rank(name) == rank(role) {
 			words = append(words, labels...)
 		}
 	}
 	return visibility.NewClearance(words...)
 }
 
+// all returns the clearance of the background, and of each login in each role.
+func (a *authorizations) all() []visibility.Clearance {
+	clearances := []visibility.Clearance{visibility.NewClearance(a.Background...)}
+	for _, role := range roles {
+		clearances = append(clearances, a.of(role, nil))
+		for _, own := range a.Logins {
+			clearances = append(clearances, a.of(role, own))
+		}
+	}
+	return clearances
+}
+
 func (a *access) caller(user *backend.User) store.Caller {
-	return store.Caller{Clearance: a.clearance(user), MayDelete: a.check(user, toDelete) == nil}
+	return store.Caller{Clearance: a.clearance(user), MayDelete: a.check(user, toDelete) == nil, Others: a.clearances}
 }

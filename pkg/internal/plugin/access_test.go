@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 )
 
@@ -22,5 +23,23 @@ func TestGrafanasOwnIdentitiesGetTheBackgroundLabelsAndCannotWrite(t *testing.T)
 		server.send("DELETE datapoints?name=pump", "").fails(http.StatusForbidden, "login")
 		// Taking such a login gains a user nothing.
 		want(t, c.as(login, "Viewer").query("2025-01-01", "2025-01-02", all), "no data")
+	}
+}
+
+func TestEveryRouteThatChangesSomethingTakesItsRole(t *testing.T) {
+	t.Parallel()
+	c := open(t)
+	for _, r := range c.source.routes() {
+		method, path, _ := strings.Cut(r.pattern, " /")
+		if method == http.MethodGet || path == "query" || r.pattern == "/" {
+			continue
+		}
+		refused := []client{c.withoutUser(), c.as("", "Admin"), c.as("service", "Admin"), c.as("viewer", "Viewer"), c.as("stranger", "Owner")}
+		if method == http.MethodDelete && path != "cache" || path == "setup" {
+			refused = append(refused, c.as("editor", "Editor"))
+		}
+		for _, caller := range refused {
+			caller.send(method+" "+path, "").fails(http.StatusForbidden)
+		}
 	}
 }

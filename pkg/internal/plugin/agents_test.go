@@ -114,3 +114,12 @@ func testBusyAgents(t *testing.T, c client) {
 		wantPhrases(t, answer.header.Get("Retry-After"), "5")
 	}
 }
+
+func TestAgentsResendWhileTheSettingsAreWrong(t *testing.T) {
+	t.Parallel()
+	c := open(t, object{"packAfter": "soon"})
+	for _, route := range []string{"write", "api/v2/write", "api/v1/write"} {
+		c.send("POST "+route, "m v=1").fails(503, "packAfter")
+	}
+	c.send("POST readings", `{"datapoint": "a", "value": 1}`).fails(400, "packAfter")
+}

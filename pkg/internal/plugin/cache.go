@@ -11,8 +11,8 @@ import (
 	"zerorow/pkg/internal/table"
 )
 
-// cacheSettings are the part of jsonData that bounds what is kept of users' tables.
-type cacheSettings struct {
+// cacheJSON is the part of jsonData that bounds what is kept of users' tables.
+type cacheJSON struct {
 	CacheSize loose.String `json:"cacheSize"`
 }
 
@@ -24,7 +24,7 @@ var (
 // openCache returns the data source's share of the process's cache or, if it sets a size, a cache of its own.
 func openCache(jsonData []byte) (*table.Cache, error) {
 	const mostBytes = 1 << 40
-	var given cacheSettings
+	var given cacheJSON
 	if err := loose.Decode(jsonData, &given); err != nil && len(jsonData) > 0 {
 		return nil, fmt.Errorf("the data source's settings: %w", err)
 	}

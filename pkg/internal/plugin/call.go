@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 
 	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/fault"
+	"zerorow/pkg/internal/loose"
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/store"
 )
@@ -39,11 +41,11 @@ func (c *call) required(name string) (string, error) {
 	return c.params.Get(name), nil
 }
 
-// only refuses other parameters, since a misspelt one would widen an export or a deletion.
+// only refuses other parameters. A misspelt one would widen an export or a deletion, and an ignored dryRun would make a real change.
 func (c *call) only(known ...string) error {
 	for _, name := range slices.Sorted(maps.Keys(c.params)) {
 		if !slices.Contains(known, name) {
-			return fault.Invalid.Errorf("unknown parameter %.40q; here there are %s", name, strings.Join(known, ", "))
+			return fault.Invalid.Errorf("unknown parameter %.40q; this route takes %s", name, cmp.Or(strings.Join(known, ", "), "none"))
 		}
 	}
 	return nil
@@ -57,7 +59,25 @@ func (c *call) nameAlone() (string, error) {
 	return c.required("name")
 }
 
-// limit returns the parameter of that name.
+// flag returns a parameter that is true or false. A bare name, as in ?dryRun, is true.
+func (c *call) flag(name string) (bool, error) {
+	if !c.params.Has(name) {
+		return false, nil
+	}
+	set, err := strconv.ParseBool(cmp.Or(c.params.Get(name), "true"))
+	if err != nil {
+		return false, fault.Invalid.Errorf("%s is true or false, not %.40q", name, c.params.Get(name))
+	}
+	return set, nil
+}
+
+// forceAlone returns the parameter force, for a route that takes no other.
+func (c *call) forceAlone() (bool, error) {
+	force, err := c.flag("force")
+	return force, cmp.Or(c.only("force"), err)
+}
+
+// limit returns the parameter limit, or byDefault.
 func (c *call) limit(byDefault int) (int, error) {
 	text := c.params.Get("limit")
 	if text == "" {
@@ -100,4 +120,13 @@ func (c *call) time(name string, byDefault int64) (int64, error) {
 		return 0, fault.Invalid.Errorf("%s is a time such as 2025-01-31T23:30:00Z, or epoch milliseconds, not %.40q", name, text)
 	}
 	return series.Time(t), nil
+}
+
+// decodeBody reads a JSON object, and refuses a field that into lacks.
+func (c *call) decodeBody(into any) error {
+	body, err := c.jsonBody()
+	if err != nil {
+		return err
+	}
+	return loose.DecodeStrictly(body, into)
 }

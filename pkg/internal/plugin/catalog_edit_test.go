@@ -69,6 +69,22 @@ func TestEditingTheCatalog(t *testing.T) {
 			`{"name":"p/2","unit":"watt","tags":{"site":"a"},"max":5},{"name":"p/3","visibility":"ops"}]`)
 	})
 
+	t.Run("no change ignores a parameter", func(t *testing.T) {
+		c := c.in(t)
+		c.send("PUT datapoints", `{"name": "dry/a"}`).ok()
+		c.send("PATCH datapoints?dryRun", `{"where": {"datapoints": "dry/a"}, "set": {"unit": "watt"}}`).is(`{"changed":1}`)
+		for request, body := range map[string]string{
+			"PUT datapoints?": `{"name": "dry/b"}`, "POST datapoints/rename?": `{"from": "dry/a", "to": "dry/b"}`, "PUT zones?": `{"name": "dry"}`,
+			"PUT layers?": `{"name": "dry"}`, "POST pack?datapoint=dry/a&": "", "POST setup?": "", "DELETE cache?": "",
+		} {
+			c.send(request+"dryRun=true", body).fails(400, `unknown parameter "dryRun"`)
+		}
+		c.send("GET datapoints?q=dry/", "").is(`[{"name":"dry/a"}]`)
+		for _, empty := range []string{"from", "to", "bbox"} {
+			c.send("DELETE features?layer=dry&filter=true&"+empty+"=", "").fails(400, "parameter "+empty)
+		}
+	})
+
 	t.Run("a retention below an hour takes force", func(t *testing.T) {
 		c := c.in(t)
 		for _, retention := range []string{`"6m"`, `30`} {

@@ -19,8 +19,8 @@ import (
 	"zerorow/pkg/internal/loose"
 )
 
-// connectionSettings are the part of jsonData that says how to reach the cluster.
-type connectionSettings struct {
+// connectionJSON is the part of jsonData that says how to reach the cluster.
+type connectionJSON struct {
 	Hosts                 loose.Strings  `json:"hosts"`
 	User                  loose.String   `json:"user"`
 	AllowedAuthenticators loose.Strings  `json:"allowedAuthenticators"`
@@ -37,7 +37,7 @@ type connectionSettings struct {
 }
 
 func readConnection(ctx context.Context, instance backend.DataSourceInstanceSettings) (cassandra.Config, error) {
-	given := connectionSettings{DiscoverHosts: true, QueryTimeout: loose.Duration(30 * time.Second)}
+	given := connectionJSON{DiscoverHosts: true, QueryTimeout: loose.Duration(30 * time.Second)}
 	if err := loose.Decode(instance.JSONData, &given); err != nil {
 		return cassandra.Config{}, err
 	}
@@ -85,7 +85,7 @@ func parseConsistency(name string) (gocql.Consistency, error) {
 	return level, nil
 }
 
-func (given connectionSettings) tlsConfig(secure map[string]string) (*tls.Config, error) {
+func (given connectionJSON) tlsConfig(secure map[string]string) (*tls.Config, error) {
 	config := &tls.Config{InsecureSkipVerify: bool(given.TLSSkipVerify), ServerName: trim(given.ServerName)}
 	if authorities := secure["tlsCACert"]; authorities != "" {
 		config.RootCAs = x509.NewCertPool()
@@ -105,7 +105,7 @@ func (given connectionSettings) tlsConfig(secure map[string]string) (*tls.Config
 
 // proxyDialer builds the options itself. The SDK's ProxyClient takes a quoted "true" for off,
 // and so would dial directly, and it panics on a user name that provisioning made a number.
-func (given connectionSettings) proxyDialer(ctx context.Context, instance backend.DataSourceInstanceSettings) (gocql.Dialer, error) {
+func (given connectionJSON) proxyDialer(ctx context.Context, instance backend.DataSourceInstanceSettings) (gocql.Dialer, error) {
 	server, err := grafana.GrafanaConfigFromContext(ctx).Proxy()
 	if err != nil {
 		return nil, err

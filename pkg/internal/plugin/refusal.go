@@ -18,11 +18,12 @@ var influxCodes = map[int]string{
 }
 
 // refusal returns the status and the JSON with which a call fails, as its route's clients understand them.
-func (c *call) refusal(failed *failure) (status int, answer any) {
+func (d *DataSource) refusal(c *call, failed *failure) (status int, answer any) {
 	pattern, status := c.request.Pattern, failed.status()
 	fromAgent := pattern == influx1Write || pattern == influx2Write || pattern == prometheusWrite
-	// Prometheus and Telegraf's output for InfluxDB 1 drop a batch on any 4xx, and these would pass another time.
-	if fromAgent && (failed.kind == fault.Busy || failed.kind == fault.Conflict || failed.kind == fault.Canceled) {
+	// Prometheus and Telegraf's output for InfluxDB 1 drop a batch on any 4xx.
+	mayPassLater := d.invalid != nil || failed.kind == fault.Busy || failed.kind == fault.Conflict || failed.kind == fault.Canceled
+	if fromAgent && mayPassLater {
 		status = http.StatusServiceUnavailable
 	}
 	if failed.kind == fault.Busy {

@@ -32,12 +32,16 @@ func (d *DataSource) CallResource(ctx context.Context, request *backend.CallReso
 	return d.resources.CallResource(ctx, &canonical, sender)
 }
 
-func (d *DataSource) router() http.Handler {
+func (d *DataSource) routes() []route {
 	unknown := route{"/", toRead, func(c *call) (any, error) {
 		return nil, fault.NotFound.Errorf("there is no route %s %.60s", c.request.Method, c.request.URL.Path[1:])
 	}}
+	return slices.Concat([]route{unknown}, d.setupRoutes(), d.catalogRoutes(), d.readingRoutes(), d.agentRoutes(), d.tableRoutes(), d.featureRoutes())
+}
+
+func (d *DataSource) router() http.Handler {
 	mux := http.NewServeMux()
-	for _, r := range slices.Concat([]route{unknown}, d.setupRoutes(), d.catalogRoutes(), d.readingRoutes(), d.tableRoutes(), d.featureRoutes()) {
+	for _, r := range d.routes() {
 		mux.HandleFunc(r.pattern, func(w http.ResponseWriter, request *http.Request) { d.serve(r, w, request) })
 	}
 	return mux
@@ -69,7 +73,7 @@ func (d *DataSource) serve(r route, w http.ResponseWriter, request *http.Request
 	measured.end(r.pattern, failed)
 	status := http.StatusOK
 	if failed != nil {
-		status, answer = c.refusal(failed)
+		status, answer = d.refusal(c, failed)
 	}
 	if answer == nil {
 		return

@@ -2,17 +2,13 @@ package plugin
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/grafana/grafana-plugin-sdk-go/backend"
-
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/loose"
 	"zerorow/pkg/internal/store"
-	"zerorow/pkg/internal/visibility"
 )
 
 const defaultDatapointLimit = 1000
@@ -72,7 +68,7 @@ func mentions(d *store.Datapoint, words []string) bool {
 }
 
 func (d *DataSource) putDatapoints(c *call) (answer any, err error) {
-	if c.caller.Force, err = c.flag("force"); err != nil {
+	if c.caller.Force, err = c.forceAlone(); err != nil {
 		return nil, err
 	}
 	return put(c, func(patches []store.Patch) ([]*store.Datapoint, error) {
@@ -100,7 +96,7 @@ func (d *DataSource) renameDatapoint(c *call) (any, error) {
 		From loose.String `json:"from"`
 		To   loose.String `json:"to"`
 	}
-	if err := c.decodeBody(&body); err != nil {
+	if err := cmp.Or(c.only(), c.decodeBody(&body)); err != nil {
 		return nil, err
 	}
 	if body.From == "" || body.To == "" {
@@ -109,46 +105,17 @@ func (d *DataSource) renameDatapoint(c *call) (any, error) {
 	return d.engine.Store.Rename(c.ctx, c.caller, string(body.From), string(body.To))
 }
 
-// flag returns a parameter that is true or false, and false if it is absent.
-func (c *call) flag(name string) (bool, error) {
-	set, err := strconv.ParseBool(cmp.Or(c.params.Get(name), "false"))
-	if err != nil {
-		return false, fault.Invalid.Errorf("%s is true or false, not %.40q", name, c.params.Get(name))
-	}
-	return set, nil
-}
-
-func (c *call) decodeBody(into any) error {
-	body, err := c.jsonBody()
-	if err != nil {
-		return err
-	}
-	return loose.DecodeStrictly(body, into)
-}
-
 func (d *DataSource) deleteDatapoint(c *call) (any, error) {
 	name, err := c.nameAlone()
 	if err != nil {
 		return nil, err
 	}
-	return map[string]string{"deleted": name}, d.engine.Store.DeleteDatapoint(c.ctx, d.remover(c), name)
-}
-
-// remover returns the caller, with every clearance that the settings can give.
-func (d *DataSource) remover(c *call) store.Caller {
-	caller, access := c.caller, &d.settings.access
-	caller.Others = []visibility.Clearance{access.clearance(nil)}
-	for _, role := range roles {
-		for _, login := range append(slices.Collect(maps.Keys(access.Authorizations.Logins)), c.user.Login) {
-			caller.Others = append(caller.Others, access.clearance(&backend.User{Login: login, Role: role}))
-		}
-	}
-	return caller
+	return map[string]string{"deleted": name}, d.engine.Store.DeleteDatapoint(c.ctx, c.caller, name)
 }
 
 func (d *DataSource) postPack(c *call) (any, error) {
 	name, err := c.required("datapoint")
-	if err != nil {
+	if err := cmp.Or(c.only("datapoint"), err); err != nil {
 		return nil, err
 	}
 	days, err := d.engine.Store.Pack(c.ctx, c.caller, name)
@@ -164,6 +131,9 @@ func (d *DataSource) getZones(c *call) (any, error) {
 }
 
 func (d *DataSource) putZones(c *call) (any, error) {
+	if err := c.only(); err != nil {
+		return nil, err
+	}
 	return put(c, func(patches []store.Patch) ([]*store.Zone, error) {
 		return d.engine.Store.SaveZones(c.ctx, c.caller, patches)
 	})
@@ -174,5 +144,5 @@ func (d *DataSource) deleteZone(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return map[string]string{"deleted": name}, d.engine.Store.DeleteZone(c.ctx, d.remover(c), name)
+	return map[string]string{"deleted": name}, d.engine.Store.DeleteZone(c.ctx, c.caller, name)
 }

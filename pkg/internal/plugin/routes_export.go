@@ -1,7 +1,6 @@
 package plugin
 
 import (
-	"bytes"
 	"net/http"
 	"strings"
 
@@ -29,8 +28,8 @@ func (d *DataSource) getReadings(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	stream := &csvStream{call: c}
-	export := ingest.NewExport(stream)
+	out := newStream(c.writer, http.Header{"Content-Type": {"text/csv; charset=utf-8"}, "Content-Disposition": {`attachment; filename="readings.csv"`}})
+	export := ingest.NewExport(out)
 	for _, in := range inputs {
 		var states []string
 		if in.Texts != nil {
@@ -39,7 +38,7 @@ func (d *DataSource) getReadings(c *call) (any, error) {
 		err := in.Read(c.ctx, span, func(series.Labels) (series.Reader, error) {
 			return series.Reader{Sink: export.Series(in.Name, states)}, nil
 		})
-		if err != nil && !stream.begun {
+		if err != nil && !out.begun {
 			return nil, err
 		}
 		if err != nil {
@@ -48,8 +47,8 @@ func (d *DataSource) getReadings(c *call) (any, error) {
 			break
 		}
 	}
-	_ = export.Close() // fails only if the caller has left
-	stream.flush()
+	_ = export.Close() // a stream does not fail
+	out.send()
 	return nil, nil
 }
 
@@ -68,31 +67,4 @@ func exportSelector(c *call) (query.Selector, error) {
 		return selector, fault.Invalid.Errorf("give the parameter datapoint, once for each, or a selector: datapoints, zone, datapointType or tags.<name>")
 	}
 	return selector, nil
-}
-
-// csvStream sends an answer in parts. Until the first has gone, a failure can still set the status.
-type csvStream struct {
-	call    *call
-	pending bytes.Buffer
-	begun   bool
-}
-
-func (s *csvStream) Write(p []byte) (int, error) {
-	const partSize = 256 << 10
-	if s.pending.Len() >= partSize {
-		s.flush()
-	}
-	return s.pending.Write(p)
-}
-
-func (s *csvStream) flush() {
-	w := s.call.writer
-	if !s.begun {
-		w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-		w.Header().Set("Content-Disposition", `attachment; filename="readings.csv"`)
-		s.begun = true
-	}
-	// A caller who has left cancels the context, which ends the read.
-	_, _ = s.pending.WriteTo(w)
-	_ = http.NewResponseController(w).Flush()
 }

@@ -1,12 +1,7 @@
 package plugin
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -17,9 +12,6 @@ import (
 	"zerorow/pkg/internal/geo/selection"
 	"zerorow/pkg/internal/ingest"
 )
-
-// maxGeoJSON bounds an export, which is held whole so that a failure cannot pass for its end.
-const maxGeoJSON = 64 << 20
 
 // featureCall is a call to a route about layers.
 type featureCall struct {
@@ -36,10 +28,7 @@ func (d *DataSource) featureRoutes() []route {
 			if err != nil {
 				return nil, err
 			}
-			caller := geo.Caller{Clearance: c.caller.Clearance, MayDelete: c.caller.MayDelete, Now: time.Now()}
-			if caller.MayDelete {
-				caller.Others = d.remover(c).Others
-			}
+			caller := geo.Caller{Clearance: c.caller.Clearance, MayDelete: c.caller.MayDelete, Others: c.caller.Others, Now: time.Now()}
 			return handle(featureCall{c, d, store, caller})
 		}
 	}
@@ -62,8 +51,10 @@ func (c featureCall) getLayers() (any, error) {
 	return settings, err
 }
 
-func (c featureCall) putLayers() (any, error) {
-	c.caller.Force = c.params.Has("force") && slices.Contains([]string{"", "true", "1"}, c.params.Get("force"))
+func (c featureCall) putLayers() (answer any, err error) {
+	if c.caller.Force, err = c.forceAlone(); err != nil {
+		return nil, err
+	}
 	return put(c.call, func(changes []geo.Change) ([]geo.Settings, error) { return c.store.PutLayers(c.ctx, c.caller, changes) })
 }
 
@@ -111,9 +102,10 @@ func (c featureCall) postFeatures() (any, error) {
 			answer.Hidden++
 		}
 	}
-	if body.DryRun && body.Suggested != nil { // the suggestion is the remedy for what the layer would refuse
+	if body.DryRun && body.Suggested != nil { // a refusal for lack of times would hide the suggestion that mends it
 		return answer, nil
-	} else if body.DryRun {
+	}
+	if body.DryRun {
 		return answer, layer.CheckFixes(body.Features)
 	}
 	if answer.LeftOut, err = c.store.Write(c.ctx, c.caller, name, body.Features); err != nil {
@@ -162,6 +154,12 @@ func (c featureCall) deleteFeatures() (any, error) {
 	} else if strings.TrimSpace(c.params.Get("filter")) == "" {
 		return nil, fault.Invalid.Errorf("give id, or filter; filter=true chooses every feature")
 	}
+	for _, name := range allowed {
+		// An empty one, as from a script's unset variable, would widen the deletion.
+		if slices.Contains(c.params[name], "") {
+			return nil, fault.Invalid.Errorf("the parameter %s is empty: give it a value, or leave it out", name)
+		}
+	}
 	layer, err := c.layer(allowed...)
 	if err == nil && ids == nil {
 		err = c.read(layer, func(f *feature.Feature) error { ids = append(ids, f.ID); return nil })
@@ -171,63 +169,4 @@ func (c featureCall) deleteFeatures() (any, error) {
 	}
 	deleted, err := c.store.Delete(c.ctx, c.caller, layer, ids)
 	return map[string]int{"deleted": deleted}, err
-}
-
-// exportedFeature is GeoJSON, and what it is sorted by.
-type exportedFeature struct {
-	time int64
-	id   string
-	json []byte
-}
-
-var errLimit = errors.New("the limit is reached")
-
-func (c featureCall) getFeatures() (any, error) {
-	maxRows := c.source.engine.MaxRows
-	limit, err := c.limit(maxRows + 1)
-	if err != nil {
-		return nil, err
-	}
-	layer, err := c.layer("bbox", "filter", "from", "to", "limit")
-	if err != nil {
-		return nil, err
-	}
-	var features []exportedFeature
-	size := 0
-	err = c.read(layer, func(f *feature.Feature) error {
-		if len(features) == limit {
-			return errLimit
-		}
-		encoded, err := f.MarshalJSON()
-		if size += len(encoded); size > maxGeoJSON || len(features) == maxRows {
-			return fault.TooLarge.Errorf("the answer has more than %d features (maxRows) or %d MiB: narrow it with bbox, filter, from and to, or give a lower limit", maxRows, maxGeoJSON>>20)
-		}
-		features = append(features, exportedFeature{f.Time, f.ID, encoded})
-		return err
-	})
-	if err != nil && !errors.Is(err, errLimit) {
-		return nil, err
-	}
-	c.writeCollection(features, err != nil)
-	return nil, nil
-}
-
-func (c featureCall) writeCollection(features []exportedFeature, truncated bool) {
-	slices.SortFunc(features, func(a, b exportedFeature) int {
-		return cmp.Or(cmp.Compare(a.time, b.time), strings.Compare(a.id, b.id))
-	})
-	c.writer.Header().Set("Content-Type", "application/geo+json")
-	var part bytes.Buffer
-	fmt.Fprintf(&part, `{"type":"FeatureCollection","truncated":%t,"features":[`, truncated)
-	separator := "\n"
-	for _, f := range features {
-		part.WriteString(separator)
-		part.Write(f.json)
-		if separator = ",\n"; part.Len() >= 1<<20 { // each part is a message to Grafana
-			_, _ = part.WriteTo(c.writer) // fails only if the caller has left
-			_ = http.NewResponseController(c.writer).Flush()
-		}
-	}
-	part.WriteString("\n]}\n")
-	_, _ = part.WriteTo(c.writer)
 }

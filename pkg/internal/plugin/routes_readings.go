@@ -9,11 +9,11 @@ import (
 )
 
 func (d *DataSource) readingRoutes() []route {
-	return append([]route{
+	return []route{
 		{"POST /readings", toWrite, d.postReadings},
 		{"GET /readings", toRead, d.getReadings},
 		{"DELETE /readings", toDelete, d.deleteReadings},
-	}, d.agentRoutes()...)
+	}
 }
 
 type writeAnswer struct {

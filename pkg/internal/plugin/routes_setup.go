@@ -41,6 +41,9 @@ func (d *DataSource) postSetup(c *call) (any, error) {
 	if d.settings.layout == mostLayout {
 		return nil, errNoSchema
 	}
+	if err := c.only(); err != nil {
+		return nil, err
+	}
 	if err := d.keyspace.Setup(c.ctx); err != nil {
 		return nil, err
 	}

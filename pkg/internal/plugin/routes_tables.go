@@ -3,7 +3,6 @@ package plugin
 import (
 	"context"
 
-	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/table/propose"
 )
 
@@ -13,7 +12,7 @@ func (d *DataSource) tableRoutes() []route {
 		{"GET /tables", toRead, d.getTables},
 		{"GET /columns", toRead, d.getColumns},
 		{"GET /mapping", toRead, d.getMapping},
-		{"DELETE /cache", toRead, d.deleteCache},
+		{"DELETE /cache", toClearCache, d.deleteCache},
 	}
 }
 
@@ -44,10 +43,9 @@ func (d *DataSource) getMapping(c *call) (any, error) {
 	return propose.Propose(ctx, d.engine.Client, d.engine.Scope, c.params.Get("keyspace"), name)
 }
 
-// deleteCache changes nothing in Cassandra, so it does not need allowWrites.
 func (d *DataSource) deleteCache(c *call) (any, error) {
-	if !loggedIn(c.user) || rank(c.user.Role) < rank("Editor") {
-		return nil, fault.Forbidden.Errorf("forgetting what is kept takes the role Editor")
+	if err := c.only(); err != nil {
+		return nil, err
 	}
 	return map[string]int{"forgotten": d.engine.Cache.Forget()}, nil
 }

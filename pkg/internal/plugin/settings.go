@@ -50,16 +50,16 @@ func readSettings(ctx context.Context, instance backend.DataSourceInstanceSettin
 	return s, nil
 }
 
-// readingSettings are the part of jsonData that bounds what a query may read.
-type readingSettings struct {
-	MaxRows         loose.Int     `json:"maxRows"`
-	MaxSeries       loose.Int     `json:"maxSeries"`
-	Keyspace        loose.String  `json:"keyspace"`
-	AllowedKeyspace loose.Strings `json:"allowedKeyspaces"`
+// limitsJSON is the part of jsonData that bounds what a query may read.
+type limitsJSON struct {
+	MaxRows          loose.Int     `json:"maxRows"`
+	MaxSeries        loose.Int     `json:"maxSeries"`
+	Keyspace         loose.String  `json:"keyspace"`
+	AllowedKeyspaces loose.Strings `json:"allowedKeyspaces"`
 }
 
 func (s *settings) readLimits(jsonData []byte) error {
-	given := readingSettings{MaxRows: 1_000_000, MaxSeries: 2000}
+	given := limitsJSON{MaxRows: 1_000_000, MaxSeries: 2000}
 	if err := loose.Decode(jsonData, &given); err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (s *settings) readLimits(jsonData []byte) error {
 		return fault.Invalid.Errorf("maxRows and maxSeries are at least 1")
 	}
 	s.maxRows, s.maxSeries = int(given.MaxRows), int(given.MaxSeries)
-	s.scope.Default, s.scope.Allowed = trim(given.Keyspace), splitNames(given.AllowedKeyspace...)
+	s.scope.Default, s.scope.Allowed = trim(given.Keyspace), splitNames(given.AllowedKeyspaces...)
 	return nil
 }
 

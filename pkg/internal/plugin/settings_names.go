@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	ownKeys = slices.Concat(keysOf[connectionSettings](), keysOf[readingSettings](), keysOf[storeJSON](), keysOf[access](), keysOf[cacheSettings]())
+	ownKeys = slices.Concat(keysOf[connectionJSON](), keysOf[limitsJSON](), keysOf[storeJSON](), keysOf[access](), keysOf[cacheJSON]())
 
 	ownSecrets = []string{"password", "tlsCACert", "tlsClientCert", "tlsClientKey", "secureSocksProxyPassword"}
 
