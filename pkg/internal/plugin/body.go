@@ -6,7 +6,6 @@ import (
 	"io"
 
 	"github.com/tidwall/gjson"
-	"golang.org/x/sync/semaphore"
 
 	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/fault"
@@ -17,22 +16,16 @@ import (
 const (
 	// importSize is the unpacked size above which a body counts as an import.
 	importSize = 1 << 20
+	// importShare keeps imports, and the bodies that wait, from the memory that agents and queries need.
+	importShare budget.Share = 7.0 / 8
+	// smallBody is too little to count while it waits.
+	smallBody = 128 << 10
 
 	maxJSONBody = 16 << 20 // bytes of settings, which take more memory for their size than readings do
 	maxListed   = 100_000
 	maxFields   = 100     // of one item
 	itemMemory  = 1 << 10 // what an item of a list takes, however short it is
 )
-
-// The budget bounds the bodies that are worked on. These two order those that wait for it, in the whole process.
-var (
-	// waitingBytes bounds what the budget cannot: Grafana hands over a body before anything can be reserved.
-	waitingBytes = semaphore.NewWeighted(96 << 20)
-	// imports run one at a time, so that they leave memory for agents and queries.
-	imports = semaphore.NewWeighted(1)
-)
-
-var errBusy = fault.Busy.Errorf("too many writes are running: send this one again in a moment")
 
 // body returns the request's body, unpacked, once there is memory to work on it.
 func (c *call) body() ([]byte, error) { return c.bodyUpTo(ingest.MaxUnpacked) }
@@ -51,10 +44,9 @@ func (c *call) bodyUpTo(limit int) ([]byte, error) {
 	switch {
 	case length > ingest.MaxBody:
 		return nil, fault.TooLarge.Errorf("the body is over %d MiB; send it in parts, or with gzip and Content-Encoding: gzip", ingest.MaxBody>>20)
-	case !waitingBytes.TryAcquire(length):
-		return nil, errBusy
+	case length > smallBody && !importShare.TryReserve(c.ctx, int(length)): // it is in memory already, so it cannot wait for room
+		return nil, budget.ErrBusy
 	}
-	defer waitingBytes.Release(length)
 	sent := make([]byte, length)
 	if _, err := io.ReadFull(c.request.Body, sent); err != nil {
 		return nil, err
@@ -73,19 +65,9 @@ func (c *call) waitForMemory(unpacked int) error {
 	ctx, cancel := context.WithTimeout(c.ctx, c.patience)
 	defer cancel()
 	if unpacked > importSize {
-		if imports.Acquire(ctx, 1) != nil {
-			return errBusy
-		}
-		c.importing = true
+		return importShare.Reserve(ctx, ingest.Memory(unpacked))
 	}
 	return budget.Reserve(ctx, ingest.Memory(unpacked))
-}
-
-// release ends the call's turn among the imports.
-func (c *call) release() {
-	if c.importing {
-		imports.Release(1)
-	}
 }
 
 // put serves a PUT, which takes one object or a list and answers in kind.

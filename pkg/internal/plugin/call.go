@@ -29,8 +29,7 @@ type call struct {
 	user    *backend.User // nil for none
 	caller  store.Caller
 
-	patience  time.Duration // how long to wait for a turn
-	importing bool          // it has the imports' turn
+	patience time.Duration // how long to wait for a turn
 }
 
 // required returns a parameter that must be given once.

@@ -55,7 +55,6 @@ func (d *DataSource) serve(r route, w http.ResponseWriter, request *http.Request
 	ctx, measured := d.meter.start(ctx)
 	user := backend.UserFromContext(ctx)
 	c := &call{ctx: ctx, request: request, writer: w, user: user, caller: d.settings.access.caller(user), patience: d.settings.connection.Timeout}
-	defer c.release()
 
 	var answer any
 	failed := d.use(ctx, func() error {
