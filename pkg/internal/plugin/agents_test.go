@@ -11,6 +11,7 @@ import (
 
 	"zerorow/internal/localcassandra"
 	"zerorow/internal/remotewrite"
+	"zerorow/pkg/internal/budget"
 )
 
 // TestAgents shares one store. Each part keeps to names of its own.
@@ -99,12 +100,13 @@ func testWrittenStates(t *testing.T, c client) {
 	want(t, c.query("2025-01-01", "2025-02-01", `{"datapoints": "hall.mode"}`), "{datapoint=hall.mode} 2025-01-01=off 2025-01-02=heat 2025-01-03=cool 2025-01-04=off")
 }
 
-// testBusyAgents takes the imports' turn, which the whole process shares, so it runs beside no other test.
+// testBusyAgents takes the memory for imports, which the whole process shares, so it runs beside no other test.
 func testBusyAgents(t *testing.T, c client) {
-	if err := imports.Acquire(t.Context(), 1); err != nil {
-		t.Fatal(err)
+	ctx, account := budget.Process.Open(t.Context())
+	defer account.Close()
+	for room := true; room; {
+		room = importShare.TryReserve(ctx, importSize)
 	}
-	defer imports.Release(1)
 	c.send("POST write", "busy v=1").taken()
 	hasty, large := open(t, object{"storeKeyspace": c.keyspace(), "queryTimeout": "100ms"}), strings.Repeat("\n", importSize+1)
 	hasty.postAs("text/plain", "", large).fails(429)

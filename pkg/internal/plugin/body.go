@@ -3,6 +3,8 @@ package plugin
 import (
 	"bytes"
 	"context"
+	"encoding/json"
+	"errors"
 	"io"
 
 	"github.com/tidwall/gjson"
@@ -21,7 +23,7 @@ const (
 	// smallBody is too little to count while it waits.
 	smallBody = 128 << 10
 
-	maxJSONBody = 16 << 20 // bytes of settings, which take more memory for their size than readings do
+	maxJSONBody = 16 << 20 // bytes of definitions, which take more memory for their size than readings do
 	maxListed   = 100_000
 	maxFields   = 100     // of one item
 	itemMemory  = 1 << 10 // what an item of a list takes, however short it is
@@ -30,10 +32,34 @@ const (
 // body returns the request's body, unpacked, once there is memory to work on it.
 func (c *call) body() ([]byte, error) { return c.bodyUpTo(ingest.MaxUnpacked) }
 
-// jsonBody is body for JSON that holds settings.
+// jsonBody is body for JSON that holds definitions. What it returns is well formed.
 func (c *call) jsonBody() ([]byte, error) {
 	body, err := c.bodyUpTo(maxJSONBody)
-	return bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF"))), err
+	if err != nil {
+		return nil, err
+	}
+	// encoding/json would put U+FFFD in a name for each byte that is not UTF-8.
+	text, err := ingest.Text(body, c.request.Header.Get("Content-Type"), "")
+	switch {
+	case fault.KindOf(err) == fault.Invalid:
+		return nil, fault.Invalid.Errorf("the body has bytes that are not text: save it as UTF-8, or name its charset in Content-Type")
+	case err != nil:
+		return nil, err
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(struct{}))); ok {
+		line := 1 + bytes.Count(text[:max(syntax.Offset-1, 0)], []byte("\n"))
+		return nil, fault.Invalid.Errorf("line %d: this is not JSON: %w", line, syntax)
+	}
+	return bytes.TrimSpace(text), nil
+}
+
+// decodeBody reads a JSON object, and refuses a field that into lacks.
+func (c *call) decodeBody(into any) error {
+	body, err := c.jsonBody()
+	if err != nil {
+		return err
+	}
+	return loose.DecodeStrictly(body, into)
 }
 
 func (c *call) bodyUpTo(limit int) ([]byte, error) {
@@ -62,7 +88,7 @@ func (c *call) bodyUpTo(limit int) ([]byte, error) {
 }
 
 func (c *call) waitForMemory(unpacked int) error {
-	ctx, cancel := context.WithTimeout(c.ctx, c.patience)
+	ctx, cancel := context.WithTimeout(c.ctx, c.timeout)
 	defer cancel()
 	if unpacked > importSize {
 		return importShare.Reserve(ctx, ingest.Memory(unpacked))
@@ -118,7 +144,7 @@ func (c *call) admitItems(body gjson.Result) error {
 	case fields > maxFields:
 		return fault.TooLarge.Errorf("item %d has over %d fields", count, maxFields)
 	}
-	ctx, cancel := context.WithTimeout(c.ctx, c.patience)
+	ctx, cancel := context.WithTimeout(c.ctx, c.timeout)
 	defer cancel()
 	return budget.Reserve(ctx, count*itemMemory)
 }

@@ -57,7 +57,7 @@ func TestSettledDaysAnswerAnyAggregate(t *testing.T) {
 			t.Errorf("with a cacheSize of %v, two views read %d and %d rows", size, first, second)
 		}
 	}
-	open(t, object{"cacheSize": "plenty"}).send("GET keyspaces", "").fails(http.StatusBadRequest, "cacheSize", "256MiB")
+	open(t, object{"cacheSize": "plenty"}).send("GET keyspaces", "").fails(http.StatusBadRequest, "cacheSize", "256MiB", "see Cache size")
 }
 
 // keptSource is a mapped table whose answers come from memory.

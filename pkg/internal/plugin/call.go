@@ -15,7 +15,6 @@ import (
 
 	"zerorow/pkg/internal/calendar"
 	"zerorow/pkg/internal/fault"
-	"zerorow/pkg/internal/loose"
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/store"
 )
@@ -29,7 +28,7 @@ type call struct {
 	user    *backend.User // nil for none
 	caller  store.Caller
 
-	patience time.Duration // how long to wait for a turn
+	timeout time.Duration // of a read, or of a wait for memory
 }
 
 // required returns a parameter that must be given once.
@@ -119,13 +118,4 @@ func (c *call) time(name string, byDefault int64) (int64, error) {
 		return 0, fault.Invalid.Errorf("%s is a time such as 2025-01-31T23:30:00Z, or epoch milliseconds, not %.40q", name, text)
 	}
 	return series.Time(t), nil
-}
-
-// decodeBody reads a JSON object, and refuses a field that into lacks.
-func (c *call) decodeBody(into any) error {
-	body, err := c.jsonBody()
-	if err != nil {
-		return err
-	}
-	return loose.DecodeStrictly(body, into)
 }

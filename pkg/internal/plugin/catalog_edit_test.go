@@ -85,6 +85,15 @@ func TestEditingTheCatalog(t *testing.T) {
 		}
 	})
 
+	t.Run("a definition is read in its character set, or refused", func(t *testing.T) {
+		c := c.in(t)
+		const latin, saved = "{\"name\": \"K\xfcche\"}", `{"name":"Küche"}`
+		c.send("PUT datapoints", "[\n"+saved+",\n]").fails(400, "line 3", "not JSON")
+		c.send("PUT datapoints", latin).fails(400, "UTF-8")
+		c.send("PUT datapoints", latin, "Content-Type", "application/json; charset=windows-1252").is(saved)
+		c.send("PUT datapoints", "\xff\xfe"+strings.Join(strings.Split(latin, ""), "\x00")+"\x00").is(saved) // UTF-16, as PowerShell saves it
+	})
+
 	t.Run("a retention below an hour takes force", func(t *testing.T) {
 		c := c.in(t)
 		for _, retention := range []string{`"6m"`, `30`} {

@@ -22,7 +22,7 @@ type DataSource struct {
 	// Every request answers with it, since Grafana would show no reason for a failure of New.
 	invalid   error
 	resources backend.CallResourceHandler
-	meter     meter
+	telemetry telemetry
 
 	keyspace *schema.Keyspace
 	engine   *engine.Engine
@@ -39,7 +39,7 @@ var (
 
 // New returns a data source without connecting. It never fails.
 func New(ctx context.Context, instance backend.DataSourceInstanceSettings) (instancemgmt.Instance, error) {
-	d := &DataSource{meter: meter{instance.UID}}
+	d := &DataSource{telemetry: telemetry{instance.UID}}
 	d.resources = httpadapter.New(d.router())
 	d.invalid = d.configure(ctx, instance)
 	return d, nil
@@ -50,14 +50,10 @@ func (d *DataSource) configure(ctx context.Context, instance backend.DataSourceI
 	if d.settings, err = readSettings(ctx, instance); err != nil {
 		return err
 	}
-	cache, err := openCache(instance.JSONData)
-	if err != nil {
-		return err
-	}
 	s := &d.settings
 	client := cassandra.NewClient(s.connection)
 	d.engine = &engine.Engine{
-		Client: client, Scope: s.scope, Cache: cache,
+		Client: client, Scope: s.scope, Cache: s.cache,
 		MaxRows: s.maxRows, MaxSeries: s.maxSeries,
 	}
 	d.openStore(client)

@@ -51,7 +51,7 @@ func (d *DataSource) QueryData(ctx context.Context, request *backend.QueryDataRe
 }
 
 func (d *DataSource) answer(ctx context.Context, request engine.Request) backend.DataResponse {
-	ctx, measured := d.meter.start(ctx)
+	ctx, measured := d.telemetry.start(ctx)
 	ctx, release := budget.Scope(ctx)
 	var answer engine.Answer
 	failed := d.use(ctx, func() (err error) {

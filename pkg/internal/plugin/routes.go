@@ -52,9 +52,9 @@ func (d *DataSource) serve(r route, w http.ResponseWriter, request *http.Request
 	defer cancel()
 	ctx, account := budget.Process.Open(ctx)
 	defer account.Close()
-	ctx, measured := d.meter.start(ctx)
+	ctx, measured := d.telemetry.start(ctx)
 	user := backend.UserFromContext(ctx)
-	c := &call{ctx: ctx, request: request, writer: w, user: user, caller: d.settings.access.caller(user), patience: d.settings.connection.Timeout}
+	c := &call{ctx: ctx, request: request, writer: w, user: user, caller: d.settings.access.caller(user), timeout: d.settings.connection.Timeout}
 
 	var answer any
 	failed := d.use(ctx, func() error {

@@ -112,7 +112,7 @@ func (c featureCall) postFeatures() (any, error) {
 		return nil, err
 	}
 	answer.Stored -= answer.Expired + answer.Late
-	c.source.meter.stored("features", answer.Stored)
+	c.source.telemetry.stored("features", answer.Stored)
 	return answer, nil
 }
 
@@ -142,7 +142,7 @@ func (c featureCall) read(layer *geo.Layer, visit func(*feature.Feature) error) 
 	if q.Times, err = c.timeRange(); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(c.ctx, c.patience)
+	ctx, cancel := context.WithTimeout(c.ctx, c.timeout)
 	defer cancel()
 	return c.store.Read(ctx, c.caller, layer, q, visit)
 }

@@ -42,7 +42,7 @@ func (c featureCall) getFeatures() (any, error) {
 	var features []exportedFeature
 	var memory budget.Growth
 	size := 0
-	ctx, cancel := context.WithTimeout(c.ctx, c.patience) // for any wait for memory
+	ctx, cancel := context.WithTimeout(c.ctx, c.timeout) // for any wait for memory
 	defer cancel()
 	err = c.read(layer, func(f *feature.Feature) error {
 		if len(features) == limit {

@@ -39,7 +39,7 @@ func (d *DataSource) write(c *call, read bodyReader) (*writeAnswer, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(c.ctx, c.patience) // for any wait for more memory
+	ctx, cancel := context.WithTimeout(c.ctx, c.timeout) // for any wait for more memory
 	defer cancel()
 	body, err := read(ctx, ingest.Request{Body: sent, ContentType: c.request.Header.Get("Content-Type"), Query: c.params, Now: time.Now(), States: view.StatesOf})
 	if err != nil {
@@ -61,8 +61,8 @@ func (d *DataSource) write(c *call, read bodyReader) (*writeAnswer, error) {
 	if body.DryRun {
 		answer.Preview = body.Preview(view.StatesOf)
 	} else {
-		d.meter.stored("readings", written.Stored)
-		d.meter.skipped(c.ctx, body.Report)
+		d.telemetry.stored("readings", written.Stored)
+		d.telemetry.skipped(c.ctx, body.Report)
 	}
 	return answer, nil
 }

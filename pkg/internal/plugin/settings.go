@@ -13,6 +13,7 @@ import (
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/legacy"
 	"zerorow/pkg/internal/loose"
+	"zerorow/pkg/internal/table"
 )
 
 // settings are a data source's, checked and with their defaults.
@@ -20,6 +21,7 @@ type settings struct {
 	connection         cassandra.Config
 	scope              cassandra.Scope
 	maxRows, maxSeries int
+	cache              *table.Cache // nil if it is off
 
 	storeSettings
 
@@ -40,6 +42,9 @@ func readSettings(ctx context.Context, instance backend.DataSourceInstanceSettin
 	}
 	if err == nil {
 		err = cmp.Or(s.readStore(instance.JSONData), s.readLimits(instance.JSONData), s.access.read(instance.JSONData))
+	}
+	if err == nil {
+		s.cache, err = openCache(instance.JSONData)
 	}
 	if err != nil {
 		return s, fmt.Errorf("the data source's settings: %w%s", err, fieldsOnScreen(err.Error()))

@@ -43,17 +43,17 @@ func counter(name, help string, labels ...string) *prometheus.CounterVec {
 	return promauto.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, append([]string{"datasource"}, labels...))
 }
 
-// meter records the work of one data source.
-type meter struct{ uid string }
+// telemetry records the work of one data source.
+type telemetry struct{ uid string }
 
-func (m meter) stored(kind string, count int) {
-	thingsStored.WithLabelValues(m.uid, kind).Add(float64(count))
+func (t telemetry) stored(kind string, count int) {
+	thingsStored.WithLabelValues(t.uid, kind).Add(float64(count))
 }
 
 // skipped counts what a write left out, and logs its first fault. Agents do not read the answer to a write that passed.
-func (m meter) skipped(ctx context.Context, write ingest.Report) {
+func (t telemetry) skipped(ctx context.Context, write ingest.Report) {
 	for reason, count := range write.Skipped {
-		thingsSkipped.WithLabelValues(m.uid, reason).Add(float64(count))
+		thingsSkipped.WithLabelValues(t.uid, reason).Add(float64(count))
 	}
 	if write.FirstSkipped != "" {
 		log.DefaultLogger.FromContext(ctx).Warn("Part of a write was skipped", "skipped", write.Skipped, "first", write.FirstSkipped)
@@ -68,9 +68,9 @@ type measurement struct {
 }
 
 // start leaves the naming to end, since a query's type is known only once it has been read.
-func (m meter) start(ctx context.Context) (context.Context, measurement) {
+func (t telemetry) start(ctx context.Context) (context.Context, measurement) {
 	ctx, span := tracing.DefaultTracer().Start(ctx, "request")
-	return ctx, measurement{m.uid, time.Now(), span}
+	return ctx, measurement{t.uid, time.Now(), span}
 }
 
 func (m measurement) read(report report.Report) {

@@ -26,7 +26,7 @@ func followsNumber(rest string) bool {
 	return units[unit] || unit != rest && letterUnits[unit]
 }
 
-var headerParts = regexp.MustCompile(`[^\s,()\[\]]+`)
+var headerParts = regexp.MustCompile(`[^\s,()（）\[\]]+`)
 
 // UnitIn returns the unit that follows the name in a header such as
 // "Temp (°C)" or "Power, kW", or stands in one of the cells below it; or nothing.

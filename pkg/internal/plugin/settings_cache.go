@@ -1,7 +1,6 @@
 package plugin
 
 import (
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -25,8 +24,8 @@ var (
 func openCache(jsonData []byte) (*table.Cache, error) {
 	const mostBytes = 1 << 40
 	var given cacheJSON
-	if err := loose.Decode(jsonData, &given); err != nil && len(jsonData) > 0 {
-		return nil, fmt.Errorf("the data source's settings: %w", err)
+	if err := loose.Decode(jsonData, &given); err != nil {
+		return nil, err
 	}
 	text := strings.ToLower(trim(given.CacheSize))
 	switch text {
@@ -45,5 +44,5 @@ func openCache(jsonData []byte) (*table.Cache, error) {
 			return table.NewCache(int(size)), nil
 		}
 	}
-	return nil, fault.Invalid.Errorf("the data source's settings: cacheSize: %.40q is not a size such as 256MiB or 2GiB, or off", given.CacheSize)
+	return nil, fault.Invalid.Errorf("cacheSize: %.40q is not a size such as 256MiB or 2GiB, or off", given.CacheSize)
 }
