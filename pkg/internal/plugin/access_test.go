@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -28,18 +29,26 @@ func TestGrafanasOwnIdentitiesGetTheBackgroundLabelsAndCannotWrite(t *testing.T)
 
 func TestEveryRouteThatChangesSomethingTakesItsRole(t *testing.T) {
 	t.Parallel()
-	c := open(t)
+	c, readOnly := open(t), open(t, object{"allowWrites": false})
 	for _, r := range c.source.routes() {
-		method, path, _ := strings.Cut(r.pattern, " /")
-		if method == http.MethodGet || path == "query" || r.pattern == "/" {
+		request := strings.Replace(r.pattern, " /", " ", 1)
+		// InfluxDB's clients post their queries, and the cache has a role of its own.
+		if strings.HasPrefix(request, "GET") || slices.Contains([]string{"/", "POST query", "DELETE cache"}, request) {
 			continue
 		}
-		refused := []client{c.withoutUser(), c.as("", "Admin"), c.as("service", "Admin"), c.as("viewer", "Viewer"), c.as("stranger", "Owner")}
-		if method == http.MethodDelete && path != "cache" || path == "setup" {
-			refused = append(refused, c.as("editor", "Editor"))
+		for _, role := range []string{"Viewer", "None", "Unknown"} {
+			c.as("someone", role).send(request, "{}", "X-Grafana-User", "admin", "FromAlert", "true").fails(http.StatusForbidden, "role")
 		}
-		for _, caller := range refused {
-			caller.send(method+" "+path, "").fails(http.StatusForbidden)
+		for _, nobody := range []client{c.withoutUser(), c.as("", "Admin"), c.as("service", "Admin")} {
+			nobody.send(request, "{}").fails(http.StatusForbidden, "login")
+		}
+		readOnly.send(request, "{}").fails(http.StatusForbidden, "allowWrites")
+		if strings.HasPrefix(request, "DELETE") || request == "POST setup" {
+			c.as("editor", "Editor").send(request, "").fails(http.StatusForbidden, "deleteRole")
 		}
 	}
+	for _, refused := range []client{c.withoutUser(), c.as("service", "Admin"), c.as("viewer", "Viewer")} {
+		refused.send("DELETE cache", "").fails(http.StatusForbidden, "Editor")
+	}
+	readOnly.as("editor", "Editor").send("DELETE cache", "").ok()
 }

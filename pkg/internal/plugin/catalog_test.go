@@ -97,32 +97,17 @@ func TestCatalog(t *testing.T) {
 		other.send("GET datapoints?q=mode", "").is(`[{"name":"mode","counter":{"rollover":100},"states":["off","heat","cool"]}]`)
 	})
 
-	t.Run("refuses changes by role, whatever the headers say", func(t *testing.T) {
+	t.Run("keeps an Editor from hiding or expiring readings", func(t *testing.T) {
 		c := c.in(t)
 		c.write("guarded", "2025-01-01=1")
-		readOnly := open(t, object{"storeKeyspace": c.keyspace(), "allowWrites": false})
-		writes := []string{"POST readings", "PUT datapoints", "PUT zones", "POST pack?datapoint=guarded", "PUT layers", "POST features?layer=x"}
-		deletes := []string{
-			"POST setup", "DELETE readings?datapoint=guarded&from=0&to=1999999999999", "DELETE datapoints?name=guarded",
-			"DELETE zones?name=a", "DELETE layers?name=x", "DELETE features?layer=x&id=1",
-		}
-		for _, request := range append(writes, deletes...) {
-			c.as("viewer", "Viewer").send(request, "{}", "X-Grafana-User", "admin", "FromAlert", "true").fails(403, "role")
-			c.withoutUser().send(request, "{}").fails(403, "login")
-			c.as("", "Admin").send(request, "{}").fails(403, "login")
-			readOnly.send(request, "{}").fails(403, "allowWrites")
-		}
 		editor := c.as("editor", "Editor")
-		for _, request := range deletes {
-			editor.send(request, "").fails(403, "deleteRole")
-		}
 		editor.send("GET permissions", "").is(`{"delete":false,"write":true}`)
 		editor.send("PUT datapoints", `{"name": "guarded", "unit": "watt", "zone": "a"}`).ok()
 		for _, change := range []string{`"zone": "b"`, `"retention": "1d"`, `"visibility": "ops"`} {
 			editor.send("PUT datapoints", `{"name": "guarded", `+change+`}`).fails(403, "deleteRole")
 		}
 		editor.send("PUT zones", `{"name": "a", "visibility": "ops"}`).fails(403, "deleteRole")
-		want(t, readOnly.query(january, april, `{"datapoints": "guarded"}`), "{datapoint=guarded} 2025-01-01=1")
+		want(t, c.query(january, april, `{"datapoints": "guarded"}`), "{datapoint=guarded} 2025-01-01=1")
 	})
 }
 

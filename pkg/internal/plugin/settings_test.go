@@ -25,7 +25,7 @@ func wantSettings(t *testing.T, instance backend.DataSourceInstanceSettings, wan
 		t.Fatalf("%s: %v", instance.JSONData, err)
 	}
 	diff := cmp.Diff(want, got, cmp.Exporter(func(reflect.Type) bool { return true }), cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(tls.Config{}),
-		cmp.Transformer("name", (*time.Location).String))
+		cmpopts.IgnoreFields(settings{}, "cache", "access.clearances"), cmp.Transformer("name", (*time.Location).String))
 	if diff != "" {
 		t.Errorf("%s (-want +got):\n%s", instance.JSONData, diff)
 	}
