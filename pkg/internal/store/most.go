@@ -15,7 +15,6 @@ import (
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/schema"
-	"zerorow/pkg/internal/series"
 )
 
 const (
@@ -153,55 +152,4 @@ func (l *most) define(ctx context.Context, cql string) error {
 
 func (l *most) rows(d *Datapoint) rows {
 	return rows{client: l.client, table: l.keyspace.Qualify(d.Name), bucketColumn: "day"}
-}
-
-func (l *most) latest(ctx context.Context, datapoints []*Datapoint) ([]*series.Point, error) {
-	points := make([]*series.Point, len(datapoints))
-	err := fault.Each(ctx, zeroRowsSideBySide, datapoints, func(ctx context.Context, i int, d *Datapoint) (err error) {
-		// MOST empties the zero row before each write to it.
-		if points[i], err = l.readZeroRow(ctx, d); err == nil && (points[i] == nil || series.IsNull(points[i].Value)) {
-			points[i], err = l.at(ctx, newest, d, series.Always)
-		}
-		return err
-	})
-	return points, err
-}
-
-func (l *most) write(ctx context.Context, parts []part) error {
-	return fault.Each(ctx, writesSideBySide, parts, func(ctx context.Context, _ int, p part) error {
-		d := p.datapoint
-		keys, err := l.monthKeys(ctx, d)
-		if err != nil {
-			return err
-		}
-		locate := func(t int64) (any, int64) { return keys.locate(t, l.months) }
-		// A few batches at a time, since statements take ten times the memory of their readings.
-		for first := 0; first < p.readings.Len(); first += maxStatementsInFlight {
-			some := p.readings.Slice(first, min(first+maxStatementsInFlight, p.readings.Len()))
-			if err := send(ctx, l.client, cassandra.NextStamp(), l.rows(d).parcels(d, some, locate)); err != nil {
-				return err
-			}
-		}
-		// MOST may have left the zero row empty or behind, so it is no guide to what is newest.
-		return l.repair(ctx, d, 0)
-	})
-}
-
-func (l *most) delete(ctx context.Context, d *Datapoint, r series.Range) error {
-	keys, err := l.monthKeys(ctx, d)
-	if err != nil {
-		return err
-	}
-	// A MOST keyspace has no place to note a delete in, so this one goes on if its caller leaves.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), changeTimeout)
-	defer cancel()
-	var parcels []parcel
-	for _, key := range keys.within(r) {
-		parcels = append(parcels, onePartition(l.rows(d).within("DELETE", key, r)))
-	}
-	stamp := cassandra.NextStamp()
-	if err := send(ctx, l.client, stamp, parcels); err != nil {
-		return err
-	}
-	return l.forget(ctx, d, stamp, r)
 }
