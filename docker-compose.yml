@@ -44,12 +44,13 @@ services:
     build:
       context: .
       target: demo
-    # The admin's first password only makes a token, so it may be changed afterwards.
-    command: ["-grafana=http://admin:${GRAFANA_PASSWORD:-admin}@grafana:3000", "-token=/var/lib/demo/token"]
+    command: ["-grafana=http://grafana:3000", "-token=/var/lib/demo/token"]
     volumes:
       - demo:/var/lib/demo
     environment:
       ZEROROW_CASSANDRA: cassandra:9042
+      # The admin's first password only makes a token, so it may be changed afterwards.
+      GRAFANA_PASSWORD: ${GRAFANA_PASSWORD:-admin}
     # Grafana locks the admin out after five failed logins.
     restart: on-failure:3
     depends_on:

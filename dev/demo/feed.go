@@ -12,11 +12,6 @@ import (
 
 // feed loads the data, prints ready, and keeps writing until ctx ends.
 func feed(ctx context.Context, grafanaURL, address, ready string) error {
-	if *empty {
-		fmt.Println(ready)
-		<-ctx.Done()
-		return nil
-	}
 	cluster, err := localcassandra.Connect(address)
 	if err != nil {
 		return err

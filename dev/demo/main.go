@@ -22,8 +22,7 @@ const cassandraPort = 9043
 var (
 	port      = flag.Int("port", 3000, "the page's port on 127.0.0.1; 0 takes a free one")
 	temporary = flag.Bool("temporary", false, "use a fresh store, and drop it at the end")
-	empty     = flag.Bool("empty", false, "write no data")
-	grafana   = flag.String("grafana", "", "write to this Grafana, as http://user:password@host:port, whose cluster "+localcassandra.Variable+" names")
+	grafana   = flag.String("grafana", "", "write to the Grafana at this URL, whose cluster "+localcassandra.Variable+" names and whose admin has the password in GRAFANA_PASSWORD")
 	tokenFile = flag.String("token", "zerorow-demo.token", "with -grafana, the file that keeps the token of the demo's service account")
 )
 
@@ -49,7 +48,7 @@ func feedGrafana(ctx context.Context) error {
 	if address == "" {
 		return fmt.Errorf("-grafana needs Cassandra's address in %s", localcassandra.Variable)
 	}
-	writerURL, err := withToken(ctx, *grafana, *tokenFile)
+	writerURL, err := withToken(ctx, *grafana, os.Getenv("GRAFANA_PASSWORD"), *tokenFile)
 	if err != nil {
 		return err
 	}

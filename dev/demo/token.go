@@ -12,34 +12,37 @@ import (
 	"time"
 )
 
-const accountName = "zerorow-demo"
+const (
+	accountName = "zerorow-demo"
+	tokenUser   = "api_key" // Grafana takes this user's password as a token
+)
 
 var errLoginRefused = errors.New("Grafana refused the login")
 
-// withToken returns Grafana's URL with a service account's token in place of the admin's login, which
-// it uses only if the file holds no valid token. Grafana asks the admin for a new password at once,
+// withToken returns Grafana's URL with a service account's token as its login. It uses the admin's
+// password only if the file holds no valid token. Grafana asks the admin for a new password at once,
 // and would lock the admin out if the demo went on sending the old one.
-func withToken(ctx context.Context, adminURL, file string) (string, error) {
-	grafana, err := url.Parse(adminURL)
+func withToken(ctx context.Context, grafanaURL, adminPassword, file string) (string, error) {
+	grafana, err := url.Parse(grafanaURL)
 	if err != nil {
-		return "", errors.New("-grafana is not a URL; percent-encode the password")
+		return "", err
 	}
-	using := func(token string) string {
-		with := *grafana
-		with.User = url.UserPassword("api_key", token)
-		return with.String()
+	as := func(user, password string) string {
+		grafana.User = url.UserPassword(user, password)
+		return grafana.String()
 	}
 	if kept, err := os.ReadFile(file); err == nil {
-		err := request(ctx, http.MethodGet, using(string(kept))+"/api/serviceaccounts/search", nil, new(any))
+		writerURL := as(tokenUser, string(kept))
+		err := request(ctx, http.MethodGet, writerURL+"/api/serviceaccounts/search", nil, new(any))
 		if !errors.Is(err, errLoginRefused) {
-			return using(string(kept)), err
+			return writerURL, err
 		}
 	}
-	token, err := newToken(ctx, adminURL+"/api/serviceaccounts")
+	token, err := newToken(ctx, as("admin", adminPassword)+"/api/serviceaccounts")
 	if err != nil {
 		return "", fmt.Errorf("making the demo's token as the admin: %w", err)
 	}
-	return using(token), os.WriteFile(file, []byte(token), 0o600)
+	return as(tokenUser, token), os.WriteFile(file, []byte(token), 0o600)
 }
 
 func newToken(ctx context.Context, accountsURL string) (string, error) {

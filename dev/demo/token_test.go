@@ -41,13 +41,14 @@ func (a *accounts) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func TestTheWriterOutlivesAChangeOfTheAdminsPassword(t *testing.T) {
-	grafana := &accounts{password: "admin"}
+	const first = "p@ss/w#rd 100%"
+	grafana := &accounts{password: first}
 	server := httptest.NewServer(grafana)
 	defer server.Close()
 	file := filepath.Join(t.TempDir(), "token")
 	start := func(want string) {
 		t.Helper()
-		got, err := withToken(t.Context(), "http://admin:admin@"+server.Listener.Addr().String(), file)
+		got, err := withToken(t.Context(), server.URL, first, file)
 		if err != nil || !strings.HasPrefix(got, "http://api_key:"+want+"@") || grafana.made != 1 || grafana.failedLogins > 0 {
 			t.Fatalf("got %s and %v, with %+v", got, err, grafana)
 		}

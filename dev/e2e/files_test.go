@@ -77,6 +77,12 @@ func TestComposeIsPrivateAndFitsTheProvisioningFiles(t *testing.T) {
 	if role := grafana.Environment["GF_AUTH_ANONYMOUS_ORG_ROLE"]; role != "Viewer" {
 		t.Errorf("anonymous visitors are %q, want Viewer", role)
 	}
+	if !slices.Contains(grafana.Volumes, "grafana:/var/lib/grafana") {
+		t.Errorf("Grafana mounts %v, so users' dashboards would go with its container", grafana.Volumes)
+	}
+	if got, want := compose.Services["demo"].Environment["GRAFANA_PASSWORD"], grafana.Environment["GF_SECURITY_ADMIN_PASSWORD"]; got != want {
+		t.Errorf("the demo logs in with %q, want %q", got, want)
+	}
 	if !strings.Contains(string(dockerfile), "GF_PLUGINS_ALLOW_LOADING_UNSIGNED_PLUGINS="+dist.PluginID) {
 		t.Error("Grafana is not told to load the unsigned plugin")
 	}
