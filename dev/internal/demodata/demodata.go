@@ -112,3 +112,13 @@ func ticks(first, last time.Time, step time.Duration) iter.Seq[time.Time] {
 		}
 	}
 }
+
+func createTables(ctx context.Context, cluster *gocql.Session, keyspace string, tables []string) error {
+	createKeyspace := "CREATE KEYSPACE IF NOT EXISTS " + keyspace + " WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1}"
+	for _, statement := range append([]string{createKeyspace}, tables...) {
+		if err := cluster.Query(statement).WithContext(ctx).Exec(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

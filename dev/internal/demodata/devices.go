@@ -12,7 +12,6 @@ import (
 // The two ts_kv tables have the layout of ThingsBoard's. It keeps its devices' names in
 // PostgreSQL; here they have a small table, beside one of their log lines.
 var deviceSchema = []string{
-	`CREATE KEYSPACE IF NOT EXISTS thingsboard WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1}`,
 	`CREATE TABLE IF NOT EXISTS thingsboard.ts_kv_cf (
 		entity_type text, entity_id timeuuid, key text, partition bigint, ts bigint,
 		bool_v boolean, str_v text, long_v bigint, dbl_v double, json_v text,
@@ -39,10 +38,8 @@ func pumpID(i int) string { return fmt.Sprintf("5f0c1a1%d-8b2e-11ef-9a41-0242ac1
 type devices struct{ cluster *gocql.Session }
 
 func (d devices) prepare(ctx context.Context) (newest time.Time, err error) {
-	for _, statement := range deviceSchema {
-		if err := d.cluster.Query(statement).WithContext(ctx).Exec(); err != nil {
-			return newest, err
-		}
+	if err := createTables(ctx, d.cluster, "thingsboard", deviceSchema); err != nil {
+		return newest, err
 	}
 	for i, pump := range pumps {
 		if err := d.cluster.Query(`INSERT INTO thingsboard.devices (id, name) VALUES (?, ?)`, pumpID(i), pump.name).WithContext(ctx).Exec(); err != nil {

@@ -9,7 +9,6 @@ import (
 )
 
 var feedersSchema = []string{
-	`CREATE KEYSPACE IF NOT EXISTS demo WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1}`,
 	`CREATE TABLE IF NOT EXISTS demo.feeders (feeder text, time timestamp, volts double, amps double, PRIMARY KEY (feeder, time))`,
 }
 
@@ -17,10 +16,8 @@ var feedersSchema = []string{
 type feeders struct{ cluster *gocql.Session }
 
 func (f feeders) prepare(ctx context.Context) (newest time.Time, err error) {
-	for _, statement := range feedersSchema {
-		if err := f.cluster.Query(statement).WithContext(ctx).Exec(); err != nil {
-			return newest, err
-		}
+	if err := createTables(ctx, f.cluster, "demo", feedersSchema); err != nil {
+		return newest, err
 	}
 	err = f.cluster.Query(`SELECT max(time) FROM demo.feeders`).WithContext(ctx).Scan(&newest)
 	return newest, err

@@ -9,7 +9,6 @@ import (
 )
 
 var weatherSchema = []string{
-	`CREATE KEYSPACE IF NOT EXISTS demo WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1}`,
 	`CREATE TABLE IF NOT EXISTS demo.weather (
 		station text, month int, time timestamp, temperature double, humidity double, wind double,
 		PRIMARY KEY ((station, month), time)
@@ -28,10 +27,8 @@ type weather struct{ cluster *gocql.Session }
 func monthOf(t time.Time) int { return t.Year()*100 + int(t.Month()) }
 
 func (w weather) prepare(ctx context.Context) (newest time.Time, err error) {
-	for _, statement := range weatherSchema {
-		if err := w.cluster.Query(statement).WithContext(ctx).Exec(); err != nil {
-			return newest, err
-		}
+	if err := createTables(ctx, w.cluster, "demo", weatherSchema); err != nil {
+		return newest, err
 	}
 	err = w.cluster.Query(`SELECT max(time) FROM demo.weather`).WithContext(ctx).Scan(&newest)
 	return newest, err

@@ -31,7 +31,6 @@ type Plugin struct {
 // Options say how to run a back end.
 type Options struct {
 	Command  []string    // default: the checkout's back end, rebuilt if it is stale
-	Env      []string    // like Grafana, the host passes on none of its own environment
 	Log      io.Writer   // default: standard error
 	LogLevel hclog.Level // default: warnings and worse
 }
@@ -49,7 +48,6 @@ func Launch(ctx context.Context, options Options) (*Plugin, error) {
 		options.LogLevel = hclog.Warn
 	}
 	command := exec.Command(options.Command[0], options.Command[1:]...)
-	command.Env = options.Env
 	child.Tie(command)
 	client := goplugin.NewClient(&goplugin.ClientConfig{
 		HandshakeConfig: goplugin.HandshakeConfig{
@@ -60,7 +58,7 @@ func Launch(ctx context.Context, options Options) (*Plugin, error) {
 		Plugins:          goplugin.PluginSet{},
 		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC},
 		Cmd:              command,
-		SkipHostEnv:      true,
+		SkipHostEnv:      true, // as Grafana does
 		Logger:           hclog.New(&hclog.LoggerOptions{Name: "plugin", Output: options.Log, Level: options.LogLevel}),
 	})
 	protocol, err := client.Client()
