@@ -105,7 +105,7 @@ func (l *most) read(ctx context.Context, d *Datapoint, r series.Range, to series
 	if len(stretches) == 0 {
 		report.From(ctx).Show(l.selectMonths(d))
 	}
-	return cassandra.ReadInOrder(ctx, l.client, stretches, func(ctx context.Context, s stretch, emit func(series.Batch) error) error {
+	return cassandra.InOrder(ctx, stretches, func(ctx context.Context, s stretch, emit func(series.Batch) error) error {
 		return table.readStretch(ctx, s, emit, nil)
 	}, to.Add)
 }
