@@ -24,10 +24,8 @@ const (
 type Page struct {
 	rows *gocql.Iter
 	next []byte
-	// NextSize, if the consumer sets it, is the most rows in the pages that follow.
-	NextSize int
 
-	reserved int
+	reserved int // until the consumer is done with it
 	measures bool
 	bytes    int // of the values scanned so far, if it measures
 }
@@ -109,7 +107,6 @@ func (c *Client) yieldFrom(ctx context.Context, s Statement, page *Page, yield f
 			if !page.More() {
 				return true
 			}
-			s.PageSize = cmp.Or(page.NextSize, s.PageSize)
 			page, err = c.fetch(ctx, s, page.next)
 		}
 		if err != nil {

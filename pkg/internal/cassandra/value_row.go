@@ -46,13 +46,3 @@ func (r *Row) Value(i int) Raw {
 	}
 	return t.join(parts)
 }
-
-// Size returns the bytes that the row last scanned took on the wire.
-func (r *Row) Size() (bytes int) {
-	for _, parts := range r.parts {
-		for _, part := range parts {
-			bytes += 4 + len(part)
-		}
-	}
-	return bytes
-}

@@ -15,7 +15,6 @@ import (
 	"zerorow/pkg/internal/report"
 	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/table"
-	"zerorow/pkg/internal/tablespec"
 )
 
 // positionTable is a selection.Source with a point for each row of a mapped table.
@@ -25,18 +24,7 @@ type positionTable struct {
 }
 
 func (r *run) openPositions(ctx context.Context) (*positionTable, error) {
-	err := checkWhere(*r.q.Table, func(narrowed tablespec.Spec) (bool, error) {
-		rows, err := table.OpenRows(ctx, r.Client, r.Scope, narrowed, nil)
-		if err != nil {
-			return false, err
-		}
-		found, err := rows.Newest(report.Without(ctx), r.q.Closed(), 1)
-		return len(found) > 0, err
-	})
-	if err != nil {
-		return nil, err
-	}
-	whole, err := table.OpenRows(ctx, r.Client, r.Scope, *r.q.Table, nil)
+	whole, err := r.openRows(ctx, *r.q.Table, nil)
 	return &positionTable{r, whole}, err
 }
 

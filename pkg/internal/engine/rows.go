@@ -10,28 +10,15 @@ import (
 
 	"zerorow/pkg/internal/frames"
 	"zerorow/pkg/internal/report"
-	"zerorow/pkg/internal/series"
 	"zerorow/pkg/internal/table"
-	"zerorow/pkg/internal/tablespec"
 )
 
 func (r *run) rows(ctx context.Context) (data.Frames, error) {
 	q, span := r.q.Rows, r.q.Closed()
 	span.From, _ = q.LookBack.Before(span.From, time.UTC)
-	err := checkWhere(*r.q.Table, func(narrowed tablespec.Spec) (bool, error) {
-		reader, err := table.OpenRows(ctx, r.Client, r.Scope, narrowed, nil)
-		if err != nil {
-			return false, err
-		}
-		found, err := reader.Newest(report.Without(ctx), series.Range{From: series.MinTime, To: max(span.To, r.q.Now)}, 1)
-		return len(found) > 0, err
-	})
-	if err != nil {
-		return nil, err
-	}
 	spec := *r.q.Table
 	spec.Latitude, spec.Longitude = "", "" // a position is shown only if columns asks for it
-	reader, err := table.OpenRows(ctx, r.Client, r.Scope, spec, q.Columns)
+	reader, err := r.openRows(ctx, spec, q.Columns)
 	if err != nil {
 		return nil, err
 	}

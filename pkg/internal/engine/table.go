@@ -21,7 +21,7 @@ func (r *run) openTable(ctx context.Context) (*eval.Input, error) {
 		if err != nil {
 			return false, err
 		}
-		found, err := source.Latest(report.Without(ctx), series.Range{From: series.MinTime, To: max(r.q.Closed().To, r.q.Now)})
+		found, err := source.Latest(report.Without(ctx), r.allTimeSoFar())
 		return len(found) > 0, err
 	})
 	if err != nil {
@@ -40,6 +40,25 @@ func (r *run) openTable(ctx context.Context) (*eval.Input, error) {
 		in.Source = onlyFound{source}
 	}
 	return in, nil
+}
+
+func (r *run) openRows(ctx context.Context, spec tablespec.Spec, columns []string) (*table.Rows, error) {
+	err := checkWhere(spec, func(narrowed tablespec.Spec) (bool, error) {
+		rows, err := table.OpenRows(ctx, r.Client, r.Scope, narrowed, nil)
+		if err != nil {
+			return false, err
+		}
+		found, err := rows.Newest(report.Without(ctx), r.allTimeSoFar(), 1)
+		return len(found) > 0, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return table.OpenRows(ctx, r.Client, r.Scope, spec, columns)
+}
+
+func (r *run) allTimeSoFar() series.Range {
+	return series.Range{From: series.MinTime, To: max(r.q.Closed().To, r.q.Now)}
 }
 
 func (r *run) tableFilters() (filters []table.Filter) {
