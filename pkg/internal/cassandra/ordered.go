@@ -89,10 +89,3 @@ func InOrder[J, T any](ctx context.Context, jobs []J,
 	}
 	return nil
 }
-
-// ReadInOrder is InOrder.
-func ReadInOrder[J, T any](ctx context.Context, _ *Client, jobs []J,
-	read func(ctx context.Context, job J, emit func(T) error) error, consume func(T) error,
-) error {
-	return InOrder(ctx, jobs, read, consume)
-}

@@ -115,7 +115,7 @@ type layer struct {
 // damaged, of an unknown format or outdated, it reads from below.
 func (r *reader) overlay(ctx context.Context, span series.Range, l layer) error {
 	trace, partition := report.From(ctx), 0
-	err := cassandra.ReadInOrder(ctx, r.layout.client, r.selectBlobs(l), r.layout.fetchBlobs, func(blob []byte) error {
+	err := cassandra.InOrder(ctx, r.selectBlobs(l), r.layout.fetchBlobs, func(blob []byte) error {
 		header, whole := l.decode(blob)
 		covered := header.Span.Intersect(span)
 		if !whole || covered.Empty() || !r.current(header) || !l.fits(header) {

@@ -34,7 +34,7 @@ func (r rows) read(ctx context.Context, stretches []stretch, sink series.Sink) e
 		}
 	}
 	last := series.MinTime
-	return cassandra.ReadInOrder(ctx, r.client, jobs,
+	return cassandra.InOrder(ctx, jobs,
 		func(ctx context.Context, job []stretch, emit func(series.Batch) error) error {
 			if len(job[0].keys) > 1 {
 				return r.readStretch(ctx, job[0], emit, nil)
