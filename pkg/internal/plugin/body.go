@@ -20,6 +20,9 @@ const (
 	importSize = 1 << 20
 	// importShare keeps imports, and the bodies that wait, from the memory that agents and queries need.
 	importShare budget.Share = 7.0 / 8
+	// leastImport is over half of that share, so imports run one at a time: what a body's
+	// datapoints take shows only as it is read, and several would run out of memory midway.
+	leastImport = 230 << 20
 	// smallBody is too little to count while it waits.
 	smallBody = 128 << 10
 
@@ -91,7 +94,7 @@ func (c *call) waitForMemory(unpacked int) error {
 	ctx, cancel := context.WithTimeout(c.ctx, c.timeout)
 	defer cancel()
 	if unpacked > importSize {
-		return importShare.Reserve(ctx, ingest.Memory(unpacked))
+		return importShare.Reserve(ctx, max(ingest.Memory(unpacked), leastImport))
 	}
 	return budget.Reserve(ctx, ingest.Memory(unpacked))
 }
