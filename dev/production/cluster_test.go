@@ -20,25 +20,25 @@ import (
 	"zerorow/internal/localcassandra"
 )
 
-// TestThreeNodes is one story, since a cluster takes long to start. It does not run beside
+// TestThreeNodes is one sequence of steps, since a cluster takes long to start. It does not run beside
 // other tests, whose load would look like a fault.
 func TestThreeNodes(t *testing.T) {
 	cluster := startCluster(t, localcassandra.Options{
 		Hosts: []string{"127.0.0.1", "127.0.0.2", "127.0.0.3"}, Durable: true,
 		Settings: map[string]any{"read_request_timeout": "5s", "range_request_timeout": "10s", "write_request_timeout": "5s"},
 	})
-	awaitRing(t, cluster)
+	must(t, cluster.AwaitRing(t.Context()))
 	source := writable(cluster.Address(), map[string]any{"replication": map[string]int{"datacenter1": 3}, "packAfter": "1s"})
 	load := newWorkload(
 		launch(t, host.Options{}).Admin(source),
 		launch(t, host.Options{}).Admin(source.With(map[string]any{"discoverHosts": false})))
-	chapter := func(name string, test func(t *testing.T)) {
+	step := func(name string, test func(t *testing.T)) {
 		if !t.Run(name, test) {
 			t.FailNow()
 		}
 	}
 
-	chapter("without replication no store is made", func(t *testing.T) {
+	step("without replication no store is made", func(t *testing.T) {
 		undecided := load.caller(0).Plugin.Admin(writable(cluster.Address(), nil))
 		wantMention(t, post(t.Context(), undecided, "temp", monthly), "set replication")
 		if result, err := undecided.Health(t.Context()); err != nil || !strings.Contains(result.Message, "set replication") {
@@ -46,7 +46,7 @@ func TestThreeNodes(t *testing.T) {
 		}
 	})
 
-	chapter("two processes run setup at once", func(t *testing.T) {
+	step("two processes run setup at once", func(t *testing.T) {
 		var both errgroup.Group
 		for i := range 2 {
 			both.Go(func() error {
@@ -60,22 +60,22 @@ func TestThreeNodes(t *testing.T) {
 		wantOneSchema(t, cluster, source.JSONData["storeKeyspace"])
 	})
 
-	chapter("two processes create a layer at once", func(t *testing.T) { moveVans(t, load, 10) })
+	step("two processes create a layer at once", func(t *testing.T) { moveVans(t, load, 10) })
 
-	chapter("no request fails while a node is killed and returns", func(t *testing.T) {
+	step("no request fails while a node is killed and returns", func(t *testing.T) {
 		failures := load.during(t, func() {
 			cluster.Nodes[2].Process().Kill()
 			load.awaitProgress(t)
 			moveVans(t, load, 20)
 			must(t, cluster.Nodes[2].Start(t.Context()))
-			awaitRing(t, cluster)
+			must(t, cluster.AwaitRing(t.Context()))
 		})
 		must(t, errors.Join(failures...))
 		load.verify(t)
 	})
 
 	survivors := []*host.Plugin{launch(t, host.Options{}), launch(t, host.Options{}), launch(t, host.Options{})}
-	chapter("nothing is lost when a plugin process is killed while it writes", func(t *testing.T) {
+	step("nothing is lost when a plugin process is killed while it writes", func(t *testing.T) {
 		failures := load.during(t, func() {
 			for _, next := range survivors {
 				must(t, load.caller(0).Plugin.Process().Kill())
@@ -89,7 +89,7 @@ func TestThreeNodes(t *testing.T) {
 		load.verify(t)
 	})
 
-	chapter("a node that hangs costs a pause and no goroutines", func(t *testing.T) {
+	step("a node that hangs costs a pause and no goroutines", func(t *testing.T) {
 		before := goroutines(t, load.caller(0))
 		hung := cluster.Nodes[1].Process()
 		failures := load.during(t, func() {
@@ -107,7 +107,7 @@ func TestThreeNodes(t *testing.T) {
 		load.verify(t)
 	})
 
-	chapter("with two nodes down the error says why", func(t *testing.T) {
+	step("with two nodes down the error says why", func(t *testing.T) {
 		cluster.Nodes[1].Process().Kill()
 		cluster.Nodes[2].Process().Kill()
 		ctx, cancel := context.WithTimeout(t.Context(), 25*time.Second) // less than queryTimeout

@@ -161,6 +161,16 @@ func readingsOf(frames data.Frames) ([]reading, error) {
 	return readings, nil
 }
 
+// rowsReadFor returns the query inspector's count of rows, or -1 if the answer has none.
+func rowsReadFor(frames data.Frames) int {
+	for _, stat := range frames[0].Meta.Stats {
+		if stat.DisplayName == "Rows read" {
+			return int(stat.Value)
+		}
+	}
+	return -1
+}
+
 func expect(ctx context.Context, caller host.Caller, query string, want []reading) error {
 	got, err := read(ctx, caller, query)
 	if err != nil {

@@ -11,8 +11,6 @@ import (
 	"log"
 	"net"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -37,79 +35,10 @@ func closedPort(t *testing.T) string {
 	return listener.Addr().String()
 }
 
-// forward is a port forward to a real node, which a test can hold up or cut.
-type forward struct {
-	address string
-	held    sync.RWMutex // answers wait while it is locked
-	passed  atomic.Int64 // bytes of answers
-
-	mu    sync.Mutex
-	conns []net.Conn
-}
-
-func startForward(t *testing.T, node string) *forward {
-	t.Helper()
-	listener := listen(t)
-	f := &forward{address: listener.Addr().String()}
-	t.Cleanup(f.cut)
-	go func() {
-		for {
-			client, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			go f.relay(client, node)
-		}
-	}()
-	return f
-}
-
-func (f *forward) relay(client net.Conn, node string) {
-	defer client.Close()
-	server, err := net.Dial("tcp", node)
-	if err != nil {
-		return
-	}
-	f.mu.Lock()
-	f.conns = append(f.conns, client)
-	f.mu.Unlock()
-	go func() {
-		_, _ = io.Copy(server, client)
-		server.Close()
-	}()
-	_, _ = io.Copy(heldWriter{f, client}, server)
-}
-
-func (f *forward) cut() {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for _, conn := range f.conns {
-		conn.Close()
-	}
-	f.conns = nil
-}
-
-type heldWriter struct {
-	forward *forward
-	client  io.Writer
-}
-
-func (w heldWriter) Write(p []byte) (int, error) {
-	w.forward.held.RLock()
-	defer w.forward.held.RUnlock()
-	w.forward.passed.Add(int64(len(p)))
-	return w.client.Write(p)
-}
-
-func firstNode(source host.DataSource) string {
-	node, _, _ := strings.Cut(source.URL, ",")
-	return node
-}
-
 func TestBehindAPortForwardOnlyTheContactPointIsUsed(t *testing.T) {
 	t.Parallel()
 	source := onSharedNode(t, map[string]any{"discoverHosts": false})
-	forward := startForward(t, firstNode(source))
+	forward := startForward(t, nil)
 	source.URL = strings.Replace(forward.address, "127.0.0.1", "localhost", 1)
 	caller := launch(t, host.Options{}).Admin(source)
 	must(t, mainJob(t.Context(), caller))
@@ -128,7 +57,7 @@ func TestBehindAPortForwardOnlyTheContactPointIsUsed(t *testing.T) {
 func TestASettingsChangeLetsRunningQueriesFinish(t *testing.T) {
 	t.Parallel()
 	direct := onSharedNode(t, map[string]any{"discoverHosts": false})
-	forward := startForward(t, firstNode(direct))
+	forward := startForward(t, nil)
 	caller := launch(t, host.Options{}).Admin(direct)
 	caller.Source.URL = forward.address
 	must(t, mainJob(t.Context(), caller))
@@ -156,8 +85,8 @@ func (privateDNS) Resolve(ctx context.Context, name string) (context.Context, ne
 func TestSecureSocksProxy(t *testing.T) {
 	t.Parallel()
 	source := onSharedNode(t, nil)
-	forward := startForward(t, firstNode(source))
-	_, port, err := net.SplitHostPort(firstNode(source))
+	forward := startForward(t, nil)
+	_, port, err := net.SplitHostPort(forward.node)
 	must(t, err)
 	source.URL = "cassandra.test:" + port
 

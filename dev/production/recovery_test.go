@@ -74,7 +74,7 @@ func TestRequestsStayInOneDatacenter(t *testing.T) {
 	cluster := startCluster(t, localcassandra.Options{
 		Hosts: []string{"127.0.0.1", "127.1.0.1"}, Settings: map[string]any{"endpoint_snitch": "RackInferringSnitch"},
 	})
-	awaitRing(t, cluster)
+	must(t, cluster.AwaitRing(t.Context()))
 	plugin, near, far := launch(t, host.Options{}), cluster.Nodes[0], cluster.Nodes[1]
 	coordinator := func(c host.Caller) (any, error) {
 		frames, err := c.Query(t.Context(), year.From, year.To, `{"queryType": "cql", "cql": "SELECT data_center FROM system.local"}`)
@@ -109,11 +109,6 @@ func TestRequestsStayInOneDatacenter(t *testing.T) {
 	_, err = store.Send(t.Context(), http.MethodPost, "pack?datapoint=temp", "", nil)
 	wantMention(t, err, "EACH_QUORUM")
 	must(t, readBack(t.Context(), store))
-}
-
-func awaitRing(t *testing.T, cluster *localcassandra.Cluster) {
-	t.Helper()
-	must(t, cluster.AwaitRing(t.Context()))
 }
 
 func TestAnotherApplicationsAggregateIsHarmless(t *testing.T) {

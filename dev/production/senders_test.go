@@ -21,15 +21,14 @@ import (
 	influx1 "github.com/influxdata/influxdb1-client/v2"
 
 	"zerorow/dev/internal/host"
+	"zerorow/internal/child"
 )
 
 // served puts a plugin behind Grafana's routes, and returns the URL of its resources.
 func served(t *testing.T, source host.DataSource) (caller host.Caller, resources string) {
 	t.Helper()
-	listener, err := host.Listen(0)
-	must(t, err)
 	plugin := launch(t, host.Options{})
-	server, err := host.Serve(listener, plugin, source)
+	server, err := host.Serve(listen(t), plugin, source)
 	must(t, err)
 	t.Cleanup(func() { must(t, server.Close()) })
 	return plugin.Admin(source), host.Resources(server.URL, source.UID)
@@ -121,11 +120,9 @@ func TestPrometheusWritesWhatItScrapes(t *testing.T) {
 	must(t, os.WriteFile(config, fmt.Appendf(nil, prometheusConfig, exporter.Listener.Addr().String(), resources), 0o600))
 	prometheus := exec.Command(program, "--config.file="+config, "--storage.tsdb.path="+dir, "--web.listen-address=127.0.0.1:0", "--log.level=warn")
 	prometheus.Stderr = t.Output()
-	must(t, prometheus.Start())
-	defer func() {
-		must(t, prometheus.Process.Kill())
-		_ = prometheus.Wait() // it reports the kill
-	}()
+	process, err := child.Start(prometheus)
+	must(t, err)
+	defer process.Kill()
 
 	eventually(t, 2*time.Minute, func() error {
 		frames, err := caller.Query(t.Context(), time.Now().Add(-time.Hour), time.Now(), `{"datapoints": ["shed_scrapes*"], "tags": {"job": "shed", "side": "a,b"}}`)

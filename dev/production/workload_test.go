@@ -17,10 +17,7 @@ import (
 	"zerorow/dev/internal/host"
 )
 
-const (
-	writers = 4
-	day     = 24 * 60 * 60 * 1000
-)
+const writers = 4
 
 var datapoints = []string{"east", "west"}
 
@@ -29,14 +26,14 @@ var datapoints = []string{"east", "west"}
 type workload struct {
 	mu       sync.Mutex
 	callers  []host.Caller
-	stored   map[string]map[int64]float64
+	stored   map[string]table
 	rounds   [writers]int
 	failures []error
 	slowest  time.Duration
 }
 
 func newWorkload(callers ...host.Caller) *workload {
-	return &workload{callers: callers, stored: map[string]map[int64]float64{"east": {}, "west": {}}}
+	return &workload{callers: callers, stored: map[string]table{"east": {}, "west": {}}}
 }
 
 func (w *workload) caller(i int) host.Caller {
@@ -67,13 +64,10 @@ func (w *workload) progress() [writers]int {
 }
 
 // acknowledged returns a datapoint's readings, oldest first.
-func (w *workload) acknowledged(datapoint string) (readings []reading) {
+func (w *workload) acknowledged(datapoint string) []reading {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for _, at := range slices.Sorted(maps.Keys(w.stored[datapoint])) {
-		readings = append(readings, reading{at, w.stored[datapoint][at]})
-	}
-	return readings
+	return w.stored[datapoint].readings()
 }
 
 // during keeps up the load around a fault, and returns the requests that failed.
@@ -144,8 +138,8 @@ func (w *workload) round(t *testing.T, writer int) {
 
 	earlier := w.acknowledged(datapoint)
 	got, err := read(t.Context(), w.caller(writer+1), `{"datapoints": ["`+datapoint+`"]}`)
-	if !w.succeeded(err) || w.progress()[writer] == 1 {
-		return // the other process may not have heard of a new datapoint yet
+	if !w.succeeded(err) {
+		return
 	}
 	byTime := func(a, b reading) int { return cmp.Compare(a.Time, b.Time) }
 	if !slices.IsSortedFunc(got, byTime) {
@@ -182,15 +176,10 @@ func (w *workload) verify(t *testing.T) {
 		// The days that a killed process was writing wait 80 seconds for its marks to age.
 		eventually(t, 3*time.Minute, func() error {
 			frames, err := w.caller(0).Query(t.Context(), year.From, year.To, `{"datapoints": ["`+datapoint+`"], "aggregate": "sum", "window": "1d"}`)
-			if err != nil {
-				return err
+			if err == nil && rowsReadFor(frames) != 0 {
+				return errors.New(datapoint + " is not wholly packed")
 			}
-			for _, stat := range frames[0].Meta.Stats {
-				if stat.DisplayName == "Rows read" && stat.Value == 0 {
-					return nil
-				}
-			}
-			return errors.New(datapoint + " is not wholly packed")
+			return err
 		})
 	}
 	w.compare(t)
