@@ -51,9 +51,9 @@ func (e *entries) saveLogged(ctx context.Context, table string, changes []change
 	defer cancel()
 
 	stamp := cassandra.NextStamp()
-	keys, parcels := make([]string, len(changes)), make([]parcel, len(changes))
+	keys, groups := make([]string, len(changes)), make([]writeGroup, len(changes))
 	for i, c := range changes {
-		keys[i], parcels[i] = c.key, c.parcel(e.keyspace.Qualify(table), stamp)
+		keys[i], groups[i] = c.key, c.writes(e.keyspace.Qualify(table), stamp)
 	}
 	err := e.client.Write(ctx, stamp, cassandra.Bind(
 		"INSERT INTO "+e.keyspace.Qualify(changeLogTable)+" (process, stamp, entry_table, entry_keys) VALUES (?, ?, ?, ?)", e.process, int64(stamp), table, keys))
@@ -63,18 +63,18 @@ func (e *entries) saveLogged(ctx context.Context, table string, changes []change
 	if err := e.setMark(ctx, openMark(stamp)); err != nil {
 		return err
 	}
-	if err := send(ctx, e.client, stamp, parcels); err != nil {
+	if err := send(ctx, e.client, stamp, groups); err != nil {
 		return err
 	}
 	_ = e.setMark(ctx, closedMark(stamp)) // the change holds without it, and only costs others more reads
 	return nil
 }
 
-func (c change) parcel(table string, stamp cassandra.Stamp) parcel {
-	p := parcel{partitions: 1}
+func (c change) writes(table string, stamp cassandra.Stamp) writeGroup {
+	g := writeGroup{partitions: 1}
 	if c.remove {
-		p.statements = []cassandra.Statement{cassandra.Bind("DELETE FROM "+table+" WHERE name = ?", c.key)}
-		return p
+		g.statements = []cassandra.Statement{cassandra.Bind("DELETE FROM "+table+" WHERE name = ?", c.key)}
+		return g
 	}
 	set := map[string]string{}
 	maps.Copy(set, c.set)
@@ -82,16 +82,16 @@ func (c change) parcel(table string, stamp cassandra.Stamp) parcel {
 		set[c.stamp] = cellOf(stamp)
 	}
 	for name, value := range set {
-		p.bytes += len(name) + len(value) + statementBytes/2
+		g.bytes += len(name) + len(value) + statementBytes/2
 	}
-	p.statements = []cassandra.Statement{cassandra.Bind("INSERT INTO "+table+" (name) VALUES (?)", c.key)}
+	g.statements = []cassandra.Statement{cassandra.Bind("INSERT INTO "+table+" (name) VALUES (?)", c.key)}
 	switch {
 	case c.replace:
-		p.statements = append(p.statements, cassandra.Bind("UPDATE "+table+" SET fields = ? WHERE name = ?", set, c.key))
+		g.statements = append(g.statements, cassandra.Bind("UPDATE "+table+" SET fields = ? WHERE name = ?", set, c.key))
 	case len(set) > 0:
-		p.statements = append(p.statements, cassandra.Bind("UPDATE "+table+" SET fields = fields + ? WHERE name = ?", set, c.key))
+		g.statements = append(g.statements, cassandra.Bind("UPDATE "+table+" SET fields = fields + ? WHERE name = ?", set, c.key))
 	}
-	return p
+	return g
 }
 
 func (e *entries) setMark(ctx context.Context, m mark) error {

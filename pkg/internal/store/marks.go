@@ -36,32 +36,32 @@ func (m mark) openAt(t time.Time) bool {
 	return m < 0 && t.Sub(time.UnixMicro(int64(m.stamp()))) < surelyOver
 }
 
-// setMarks returns the parcels that give days, and their months, this process's mark.
-func (l *shared) setMarks(key string, days periods, m mark) (parcels []parcel) {
+// setMarks returns the groups that give days, and their months, this process's mark.
+func (l *shared) setMarks(key string, days periods, m mark) (groups []writeGroup) {
 	cql := "UPDATE " + l.daysTable + " USING TIMESTAMP ? SET marks[?] = ? WHERE datapoint = ? AND day = ?"
 	for some := range slices.Chunk(days, rowsPerBatch/2) {
 		var statements []cassandra.Statement
 		for _, p := range slices.Concat(some.months(), some) {
 			statements = append(statements, cassandra.Bind(cql, int64(m.stamp()), l.process, int64(m), key, p.key()))
 		}
-		parcels = append(parcels, onePartition(statements...))
+		groups = append(groups, onePartition(statements...))
 	}
-	return parcels
+	return groups
 }
 
 // closeMarks closes the marks of the datapoints that have been idle for so long, and leaves the others to a task.
 // A failure is left to a task too: the rows are right, and an open mark only puts their packing off.
 func (l *shared) closeMarks(ctx context.Context, idle time.Duration, keys ...string) {
 	var closings []closing
-	var parcels []parcel
+	var groups []writeGroup
 	for _, key := range keys {
 		if c, taken := l.activityOf(key).takeOpen(key, idle); taken {
-			closings, parcels = append(closings, c), append(parcels, l.setMarks(key, c.days, closedMark(c.stamp))...)
+			closings, groups = append(closings, c), append(groups, l.setMarks(key, c.days, closedMark(c.stamp))...)
 		} else {
 			l.tasks.closeSoon(key)
 		}
 	}
-	err := send(ctx, l.client, cassandra.NextStamp(), parcels)
+	err := send(ctx, l.client, cassandra.NextStamp(), groups)
 	for _, c := range closings {
 		if err != nil {
 			l.tasks.markAgain(c.key, c.days)
@@ -90,13 +90,13 @@ type rowChange struct {
 func (l *shared) changeRows(ctx context.Context, changes []rowChange, enter bool, apply func() error) (opened bool, err error) {
 	now := time.Now()
 	activities, openings := make([]*activity, len(changes)), make([]opening, len(changes))
-	var parcels []parcel
+	var groups []writeGroup
 	for i, c := range changes {
 		activities[i] = l.activityOf(c.datapoint.key)
 		openings[i] = activities[i].begin(c.datapoint, c.days, now)
-		parcels = append(parcels, l.open(c.datapoint, openings[i], enter)...)
+		groups = append(groups, l.open(c.datapoint, openings[i], enter)...)
 	}
-	if err = send(ctx, l.client, cassandra.NextStamp(), parcels); err == nil {
+	if err = send(ctx, l.client, cassandra.NextStamp(), groups); err == nil {
 		for i, c := range changes {
 			if enter {
 				activities[i].opened(c.datapoint, openings[i])
@@ -121,27 +121,27 @@ func (l *shared) changeRows(ctx context.Context, changes []rowChange, enter bool
 		}
 	}
 	l.closeMarks(ctx, 0, toClose...)
-	return len(parcels) > 0, err
+	return len(groups) > 0, err
 }
 
-func (l *shared) open(d *Datapoint, o opening, enter bool) []parcel {
+func (l *shared) open(d *Datapoint, o opening, enter bool) []writeGroup {
 	if len(o.finished)+len(o.unfinished) == 0 {
 		return nil
 	}
-	parcels := l.setMarks(d.key, o.finished, openMark(o.stamp))
+	groups := l.setMarks(d.key, o.finished, openMark(o.stamp))
 	if !enter {
-		return parcels
+		return groups
 	}
 	for some := range slices.Chunk(slices.Concat(o.finished, o.unfinished), rowsPerBatch) {
 		var statements []cassandra.Statement
 		for _, day := range some {
 			statements = append(statements, l.enter(d, day))
 		}
-		if len(parcels) == 1 && len(parcels[0].statements) < rowsPerBatch/2 {
-			parcels[0].statements = append(parcels[0].statements, statements...)
+		if len(groups) == 1 && len(groups[0].statements) < rowsPerBatch/2 {
+			groups[0].statements = append(groups[0].statements, statements...)
 		} else {
-			parcels = append(parcels, onePartition(statements...))
+			groups = append(groups, onePartition(statements...))
 		}
 	}
-	return parcels
+	return groups
 }

@@ -65,7 +65,7 @@ func (l *most) insert(ctx context.Context, d *Datapoint, readings series.Batch) 
 	// A few batches at a time, since statements take ten times the memory of their readings.
 	for first := 0; first < count; first += maxStatementsInFlight {
 		some := readings.Slice(first, min(first+maxStatementsInFlight, count))
-		if err := send(ctx, l.client, cassandra.NextStamp(), table.parcels(d, some, locate)); err != nil {
+		if err := send(ctx, l.client, cassandra.NextStamp(), table.insertGroups(d, some, locate)); err != nil {
 			return err
 		}
 	}
@@ -85,11 +85,11 @@ func (l *most) delete(ctx context.Context, d *Datapoint, r series.Range) error {
 	if err := l.client.Write(ctx, stamp, table.within("DELETE", zeroKey, series.Range{From: series.MinTime, To: r.To})); err != nil {
 		return err
 	}
-	var parcels []parcel
+	var groups []writeGroup
 	for _, key := range keys.within(r) {
-		parcels = append(parcels, onePartition(table.within("DELETE", key, r)))
+		groups = append(groups, onePartition(table.within("DELETE", key, r)))
 	}
-	if err := send(ctx, l.client, stamp, parcels); err != nil {
+	if err := send(ctx, l.client, stamp, groups); err != nil {
 		return err
 	}
 	return l.repair(ctx, d, true)

@@ -68,16 +68,16 @@ func (r rows) inserts(d *Datapoint, bucket any, readings series.Batch) []cassand
 	return statements
 }
 
-// parcels returns the single-partition batches that store readings. Locate
+// insertGroups returns the single-partition batches that store readings. Locate
 // gives the bucket of a time, and the time at which that bucket ends.
-func (r rows) parcels(d *Datapoint, readings series.Batch, locate func(t int64) (bucket any, end int64)) (parcels []parcel) {
+func (r rows) insertGroups(d *Datapoint, readings series.Batch, locate func(t int64) (bucket any, end int64)) (groups []writeGroup) {
 	for readings.Len() > 0 {
 		bucket, end := locate(readings.Times[0])
 		n := min(readings.Search(end), rowsPerBatch)
-		parcels = append(parcels, onePartition(r.inserts(d, bucket, readings.Slice(0, n))...))
+		groups = append(groups, onePartition(r.inserts(d, bucket, readings.Slice(0, n))...))
 		readings = readings.Slice(n, readings.Len())
 	}
-	return parcels
+	return groups
 }
 
 // scan emits each page that has rows of a SELECT of ts, value and whatever more takes.

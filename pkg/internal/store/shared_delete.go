@@ -28,16 +28,16 @@ func (l *shared) delete(ctx context.Context, d *Datapoint, r series.Range) error
 	l.tasks.settleLater(d.key, cassandra.NextStamp())
 
 	// The marks outdate the blobs, but deleted readings should not linger in them.
-	parcels := l.deleteBlobs(d, append(days.months(), days...))
+	groups := l.deleteBlobs(d, append(days.months(), days...))
 	// A tombstone must not reach a day between these, which a racing write may enter and which would have no mark of ours.
 	for _, run := range days.runs() {
 		for _, s := range d.stretches(run, r) {
 			for _, key := range s.keys {
-				parcels = append(parcels, onePartition(l.rows(d).within("DELETE", key, s.Range)))
+				groups = append(groups, onePartition(l.rows(d).within("DELETE", key, s.Range)))
 			}
 		}
 	}
-	_, err = l.changeRows(ctx, []rowChange{{d, days}}, false, func() error { return send(ctx, l.client, stamp, parcels) })
+	_, err = l.changeRows(ctx, []rowChange{{d, days}}, false, func() error { return send(ctx, l.client, stamp, groups) })
 	return err
 }
 
@@ -52,16 +52,16 @@ func (ps periods) runs() (runs []periods) {
 	return runs
 }
 
-// deleteBlobs returns the parcels that delete the blobs of days and months.
-func (l *shared) deleteBlobs(d *Datapoint, of periods) (parcels []parcel) {
+// deleteBlobs returns the groups that delete the blobs of days and months.
+func (l *shared) deleteBlobs(d *Datapoint, of periods) (groups []writeGroup) {
 	for _, run := range of.runs() {
 		for _, place := range d.blobPlaces(run[0]) {
 			for _, key := range run.buckets(place.bucketOf) {
-				parcels = append(parcels, onePartition(l.onBlobs("DELETE", place.table, d, key, run.span())))
+				groups = append(groups, onePartition(l.onBlobs("DELETE", place.table, d, key, run.span())))
 			}
 		}
 	}
-	return parcels
+	return groups
 }
 
 // drop is one change to the catalog, after which the key is never read or given out again.
@@ -100,9 +100,9 @@ func (l *shared) sweep(ctx context.Context, d *Datapoint) error {
 			partitions[partition{readingsTable, key}], partitions[partition{packsTable, key}] = true, true
 		}
 	}
-	var parcels []parcel
+	var groups []writeGroup
 	for p := range partitions {
-		parcels = append(parcels, onePartition(cassandra.Bind("DELETE FROM "+l.keyspace.Qualify(p.table)+" WHERE datapoint = ? AND bucket = ?", d.key, p.bucket)))
+		groups = append(groups, onePartition(cassandra.Bind("DELETE FROM "+l.keyspace.Qualify(p.table)+" WHERE datapoint = ? AND bucket = ?", d.key, p.bucket)))
 	}
-	return send(ctx, l.client, afterRacingWrites(), parcels)
+	return send(ctx, l.client, afterRacingWrites(), groups)
 }

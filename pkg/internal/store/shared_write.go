@@ -107,8 +107,8 @@ func (l *shared) insert(ctx context.Context, parts []part) error {
 	}
 	// One stamp for both, so that the same one of two racing corrections wins in the rows and the zero row.
 	stamp := cassandra.NextStamp()
-	newest := make([]parcel, 0, len(parts))
-	var older []parcel
+	newest := make([]writeGroup, 0, len(parts))
+	var older []writeGroup
 	for _, p := range parts {
 		d, rows, readings := p.datapoint, l.rows(p.datapoint), p.readings
 		if !behind[d] {
@@ -119,9 +119,9 @@ func (l *shared) insert(ctx context.Context, parts []part) error {
 				first = max(readings.Len()-readingsBesideZeroRow, readings.Search(bucket.KeyRange(key).From))
 			}
 			statements := append(rows.inserts(d, key, readings.Slice(first, readings.Len())), rows.replaceZeroRow(d, last)...)
-			newest, readings = append(newest, parcel{statements: statements, partitions: 2}), readings.Slice(0, first)
+			newest, readings = append(newest, writeGroup{statements: statements, partitions: 2}), readings.Slice(0, first)
 		}
-		older = append(older, rows.parcels(d, readings, func(t int64) (any, int64) {
+		older = append(older, rows.insertGroups(d, readings, func(t int64) (any, int64) {
 			key := d.bucketOf(t)
 			return key, bucket.KeyRange(key).To
 		})...)

@@ -107,7 +107,8 @@ func (v *cacheView) divide(ctx context.Context, groups []*group, r series.Range)
 	settled := series.Range{From: dayOf(r.From).From, To: min(dayOf(r.To-1).To, v.settled)}
 	days := int(calendar.Daily.Count(settled))
 	// An open start is days by the hundred thousand, nearly all empty.
-	if days*len(groups) > maxDaysAtOnce || r.From == series.MinTime || v.source.checkSize(settled, shardCount(groups)) != nil {
+	tooMany := days*len(groups) > maxDaysAtOnce || r.From == series.MinTime || v.source.checkSize(settled, shardCount(groups)) != nil
+	if tooMany {
 		report.From(ctx).Plan("settledAfter: too many days of too many series to keep")
 		return whole, nil
 	}
