@@ -33,7 +33,7 @@ test('features are imported, filtered, counted and deleted @both', async ({ user
 
   await user.choose('Format', 'Number');
   await user.choose('Aggregate', 'mean');
-  await user.expectOptions('Of property', ['height', 'kind', /^step.metres/, /^step.seconds/, /^step.kmh/]);
+  await user.expectOptions('Of property', ['height', 'kind']);
   await user.choose('Of property', 'height');
   await expect(user.panel()).toContainText('25');
 
@@ -114,25 +114,24 @@ test('stops, visits and distances are built in the editor', async ({ user }) => 
     geometry: { type: 'Polygon', coordinates: [ring] },
     properties: { name: 'North' },
   });
-  const column = (name: string) => {
-    const frame = user.runs.at(-1)?.frames[0];
-    return frame?.data.values[frame.schema.fields.findIndex((field) => field.name === name)];
-  };
   const time = { from: '2025-01-06T00:00:00Z', to: '2025-01-07T00:00:00Z' };
   await user.edit({ queryType: 'features', layer: vans }, { time, timezone: 'utc' }, 'table');
   await user.choose('Track', 'van');
   await user.choose('Format', 'Stops');
-  await expect.poll(() => column('seconds')).toEqual([600]);
+  await expect.poll(() => user.column('seconds')).toEqual([600]);
   await user.type('Radius', '1500');
-  await expect.poll(() => column('seconds')).toEqual([660]);
+  await expect.poll(() => user.column('seconds')).toEqual([660]);
 
   await user.choose('Format', 'Visits');
   await user.choose('Within', depots);
-  await expect.poll(() => [column('within.name'), column('seconds')]).toEqual([['North'], [660]]);
+  await expect.poll(() => [user.column('within.name'), user.column('seconds')]).toEqual([['North'], [660]]);
+
+  await user.choose('Aggregate', 'sum');
+  await user.expectOptions('Of property', [/^seconds/, 'within.name', 'within.id']);
+  await user.expectOptions('By', ['van', 'within.name', 'within.id']);
 
   await user.choose('Format', 'Time series');
   await user.press('Clear Within');
-  await user.choose('Aggregate', 'sum');
   await user.choose('Of property', 'step.metres');
   await user.choose('By', 'van');
   await user.choose('Window', '1d');
@@ -142,7 +141,17 @@ test('stops, visits and distances are built in the editor', async ({ user }) => 
   await user.expectSeries({ one: [expect.closeTo(2.224, 2)] }, 'van');
 });
 
-test('features come from a table', async ({ user, page }) => {
+const steps = [/^step.metres/, /^step.seconds/, /^step.kmh/];
+
+test('steps are offered once the layer has a track', async ({ user }) => {
+  await user.send('PUT', 'layers', { name: user.own });
+  await user.edit({ queryType: 'features', layer: user.own, format: 'number', aggregate: 'count' });
+  await user.expectOptions('Of property', []);
+  await user.send('PUT', 'layers', { name: user.own, track: 'van' });
+  await user.expectOptions('Of property', steps);
+});
+
+test('features come from a table, whose only label is their track', async ({ user, page }) => {
   await user.edit({ queryType: 'features' }, {}, 'geomap');
   await user.pick('Table');
   await user.choose('Keyspace', 'demo');
@@ -153,4 +162,12 @@ test('features come from a table', async ({ user, page }) => {
   await user.choose('station', '*');
   await user.choose('Format', 'Last positions');
   await expect(page.getByRole('img', { name: '3 positions' })).toBeVisible();
+
+  await user.choose('Format', 'Number');
+  await user.choose('Aggregate', 'count');
+  const columns = [/^station/, /^month/, /^time/, /^humidity/, /^temperature/, /^wind/];
+  await user.expectOptions('Of property', [...columns, ...steps]);
+  await user.unfold(page.getByRole('region', { name: 'Query A' }));
+  await user.choose('Ignore', 'station');
+  await user.expectOptions('Of property', columns);
 });

@@ -123,10 +123,7 @@ for (const [name, query] of Object.entries(editors)) {
     await user.edit(query);
     const editor = page.getByRole('region', { name: 'Query A' });
     await expect(editor.getByLabel('table' in query ? 'station' : 'Legend', { exact: true })).toBeVisible();
-    const folded = editor.getByRole('button', { expanded: false });
-    while ((await folded.count()) > 0) {
-      await folded.first().click();
-    }
+    await user.unfold(editor);
     // From the last, since a field changes only which ones follow it.
     const fields = editor.locator('input:not([type=radio], [type=checkbox])');
     const count = await fields.count();

@@ -191,6 +191,16 @@ test("a rule's editor offers only what a rule can evaluate", async ({ user, page
   await expect(page.getByRole('option')).toHaveText([/^Stops/, /^Visits/, /^Number/, /^Time series/]);
 });
 
+test('filters that came along from a dashboard are shown, and can be removed', async ({ user, page }) => {
+  const { hall, lab } = await twoRooms(user);
+  const adhocFilters = [{ key: 'room', operator: '=', value: 'lab' }];
+  await user.edit({ zone: user.own, adhocFilters }, { time: range });
+  await user.expectSeries({ [lab]: [1, 0] });
+  await expect(page.getByText('room = lab')).toBeVisible();
+  await user.press('Remove the filters');
+  await user.expectSeries({ [hall]: [10, 20, 30], [lab]: [1, 0] });
+});
+
 test("the dashboard's time zone is saved by its name", async ({ user, page }) => {
   await user.edit({ datapoints: 'outdoor/temp', aggregate: 'mean', timezone: 'UTC' });
   await page.getByRole('combobox', { name: 'Time zone' }).click();

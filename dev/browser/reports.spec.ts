@@ -130,6 +130,63 @@ test('hours above a limit are a duration, and their periods are annotations', as
   await expect(page.getByLabel('Annotation', { exact: true })).toHaveCount(2);
 });
 
+test('degree days are built from a daily mean and two steps', async ({ user }) => {
+  // Monday's mean is 10 °C, though half its hours lie above 15.5. Tuesday's is 18 °C.
+  const outdoors = await store(user, 'outdoors', (hours) => (hours < 12 ? 3 : hours < 24 ? 17 : 18));
+  await user.edit({ datapoints: outdoors }, dashboard);
+  await user.choose('Aggregate', 'mean');
+  await user.choose('Window', '1d');
+  await user.press('Then');
+  await user.choose('Add step', 'Calculate');
+  await user.type('Expression', 'max(15.5 - value, 0)');
+  await user.expectSeries({ [outdoors]: [5.5, 0] });
+  await user.choose('Add step', 'Aggregate again');
+  await step(user, 2).getByRole('button', { name: 'Remove max from Aggregate' }).click();
+  for (const [name, text] of Object.entries({ Aggregate: 'sum', Window: '1mo' })) {
+    await step(user, 2).getByRole('combobox', { name }).fill(text);
+    await user.page.keyboard.press('Enter');
+  }
+  await user.expectSaved({ then: [{ expr: 'max(15.5 - value, 0)' }, { aggregate: 'sum', window: '1mo' }] });
+  await user.expectSeries({ [outdoors]: [5.5] });
+});
+
+test("a pump's run time and starts are built as a table", async ({ user }) => {
+  const pump = await store(user, 'pump', (hours) => Number([3, 4, 10, 23, 24].includes(hours)));
+  await user.edit({ datapoints: pump }, dashboard, 'table');
+  await user.choose('Aggregate', 'duration', 'starts');
+  await user.choose('Window', '1d');
+  await user.choose('Add condition', 'Own value');
+  await user.choose('Is', '=');
+  await user.type('Value', '1');
+  await user.choose('Format', 'Table of windows');
+  await user.page.getByRole('combobox', { name: 'Column for each' }).click();
+  await user.page.getByRole('option', { name: 'aggregate' }).click();
+  await expect
+    .poll(() => [user.column('duration'), user.column('starts')])
+    .toEqual([
+      [4 * 3600, 3600],
+      [3, 0],
+    ]);
+});
+
+test('completeness is built from a count and the length of its window', async ({ user }) => {
+  const times = Array.from({ length: 42 }, (_, i) => start + i * hour);
+  await user.send(
+    'POST',
+    'readings',
+    times.map((time) => ({ datapoint: user.own, time, value: 1 }))
+  );
+  await user.edit({ datapoints: user.own }, dashboard);
+  await user.choose('Aggregate', 'count');
+  await user.choose('Window', '1d');
+  await user.press('Then');
+  await user.choose('Add step', 'Calculate');
+  await user.type('Expression', '100 * value / (seconds / 3600)');
+  await user.type('Unit', 'percent');
+  await user.expectSeries({ [user.own]: [100, 75] });
+  await user.expectSaved({ then: [{ unit: 'percent' }] });
+});
+
 test('two series become one by a label, and latest values get a column each', async ({ user }) => {
   await store(user, 'u', () => 230, { zone: user.own, tags: { key: 'volts' } });
   await store(user, 'i', () => 2, { zone: user.own, tags: { key: 'amps' } });

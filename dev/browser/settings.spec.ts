@@ -121,6 +121,26 @@ test('Save & test names the field of a wrong setting', async ({ user, page }) =>
   await expect(page.getByRole('alert')).toContainText('Query timeout');
 });
 
+test("with the store in the user's own keyspace, their tables can be read", async ({ user }) => {
+  await user.type('Contact points', await addSource(user));
+  await user.type('Store keyspace', 'demo');
+  await saveAndTest(user);
+  await user.open({ page: 'query', source: user.own });
+  await user.pick('Table');
+  await user.choose('Keyspace', 'demo');
+  await user.choose('Table', 'weather');
+  await expect(user.panel().locator('canvas')).toBeVisible();
+});
+
+test("the store's state can be asked for again", async ({ user, page }) => {
+  user.expectsRefusals = true;
+  await user.failOnce('schema');
+  await user.open({ page: 'settings' });
+  await expect(page.getByText('The state of the store is unknown')).toBeVisible();
+  await user.press('Try again');
+  await expect(page.getByText('Ready', { exact: true })).toBeVisible();
+});
+
 test('a store of an earlier release is offered its upgrade', async ({ user, page }) => {
   // The back end's own tests migrate a real one.
   const old = { keyspace: 'old', state: 'outdated', cql: 'ALTER TABLE old.marks' };

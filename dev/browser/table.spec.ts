@@ -64,6 +64,8 @@ test('a corrected mapping survives Enter in Table, the same table again, and a l
   await user.choose('Keyspace', 'system_schema', 'demo');
   await user.choose('Table', 'weather');
   await user.pick('Store');
+  await user.pick('CQL');
+  await user.pick('Series');
   await user.pick('Table');
   await user.type('station', 'summit');
   await expect

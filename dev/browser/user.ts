@@ -4,7 +4,7 @@ import { test as base, expect, type Locator, type Page } from '@playwright/test'
 
 export { expect };
 
-export const resources = '/api/datasources/uid/zerorow/resources';
+const resources = '/api/datasources/uid/zerorow/resources';
 
 interface Frame {
   schema: { fields: Array<{ name: string; labels?: Record<string, string> }>; meta?: { notices?: object[] } };
@@ -29,6 +29,7 @@ export class User {
   readonly runs: Run[] = [];
   /** Chromium logs an error for each refused request, which a test of a refusal must expect. */
   expectsRefusals = false;
+  theme = 'dark';
 
   constructor(readonly page: Page) {}
 
@@ -48,7 +49,7 @@ export class User {
   }
 
   open(address: Record<string, string>) {
-    return this.page.goto(`?${new URLSearchParams(address).toString()}`);
+    return this.page.goto(`?${new URLSearchParams({ theme: this.theme, ...address }).toString()}`);
   }
 
   /** Opens a dashboard that is not among the provisioned ones. */
@@ -106,6 +107,13 @@ export class User {
     await (await this.scope()).getByRole('switch', { name }).press('Space');
   }
 
+  async unfold(editor: Locator) {
+    const folded = editor.getByRole('button', { expanded: false });
+    while ((await folded.count()) > 0) {
+      await folded.first().click();
+    }
+  }
+
   async type(label: string, text: string) {
     const field = (await this.scope()).getByLabel(labelled(label)).and(this.page.locator('input'));
     await field.fill(text);
@@ -127,6 +135,7 @@ export class User {
   async expectOptions(name: string, options: Array<string | RegExp>) {
     const field = this.page.getByRole('combobox', { name, exact: true });
     await field.click();
+    await expect(this.page.getByRole('listbox')).not.toHaveAttribute('aria-busy', 'true');
     await expect(this.page.getByRole('option')).toHaveText(options);
     await field.blur();
   }
@@ -150,6 +159,12 @@ export class User {
     const response = await this.page.request.fetch(`${resources}/${route}`, { method, data });
     expect(response.ok(), await response.text()).toBe(true);
     return response.text();
+  }
+
+  /** A column of the last run's first frame. */
+  column(name: string): unknown[] | undefined {
+    const frame = this.runs.at(-1)?.frames[0];
+    return frame?.data.values[frame.schema.fields.findIndex((field) => field.name === name)];
   }
 
   /** Waits for the last run to give these values, by the label that tells its series apart. */

@@ -2,8 +2,9 @@ import { Box, IconButton, Stack } from '@grafana/ui';
 import { type ReactNode, useState } from 'react';
 
 import { type Bound, withEntry } from './bind';
+import type { Choices } from './choices';
 import type { LabelProps } from './Labelled';
-import { type Choices, SelectField } from './pickers';
+import { SelectField } from './pickers';
 
 interface Props<V> extends LabelProps, Bound<Record<string, V>> {
   /** The keys to offer. Any other can be typed. */

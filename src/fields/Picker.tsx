@@ -143,6 +143,7 @@ export function Picker(props: Props) {
             spellCheck={false}
             title={shown}
             placeholder={multiple && chosen.length > 0 ? undefined : props.placeholder}
+            style={draft ? { minWidth: 'min(100%, 80px)' } : undefined}
             value={draft ?? shown}
             onChange={(event) => {
               setDraft(event.currentTarget.value);
@@ -217,7 +218,7 @@ const getStyles = ({ colors, components, shape, spacing, typography }: GrafanaTh
     minWidth: 0,
     input: {
       flex: 1,
-      width: spacing(2),
+      width: 2,
       padding: 0,
       border: 0,
       outline: 0,
@@ -226,6 +227,8 @@ const getStyles = ({ colors, components, shape, spacing, typography }: GrafanaTh
       textOverflow: 'ellipsis',
       '&::placeholder': { color: colors.text.disabled },
     },
+    // While it is empty, it takes no line of its own after the last value.
+    'span + input': { marginRight: spacing(-0.75) },
   }),
   pill: css({
     display: 'flex',

@@ -40,6 +40,18 @@ export function useAction() {
   return { ...state, run };
 }
 
+/** Whether the component is still shown, for work that may outlast it. */
+export function useMounted() {
+  const mounted = useRef(false);
+  useEffect(() => {
+    mounted.current = true;
+    return () => {
+      mounted.current = false;
+    };
+  }, []);
+  return mounted;
+}
+
 /** The value of the newest render, for work that outlives the render which started it. */
 export function useLatest<T>(value: T) {
   const latest = useRef(value);

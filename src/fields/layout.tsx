@@ -8,7 +8,7 @@ export function Fields({ children }: PropsWithChildren) {
   return <div className={useStyles2(getStyles).fields}>{children}</div>;
 }
 
-/** A band of the query editor. */
+/** A part of an editor, set off by its background. */
 export function Band({ children }: PropsWithChildren) {
   return <div className={useStyles2(getStyles).band}>{children}</div>;
 }

@@ -7,8 +7,6 @@ import type { Choice, Choices } from './choices';
 import { Labelled, type LabelProps } from './Labelled';
 import { Picker } from './Picker';
 
-export type { Choice, Choices };
-
 interface PickerProps extends LabelProps {
   options: Choices;
   placeholder?: string;

@@ -3,8 +3,9 @@ import { type ReactNode, useCallback, useState } from 'react';
 
 import { useLoaded } from '../fields/async';
 import type { Editing } from '../fields/bind';
+import type { Choices } from '../fields/choices';
 import { Note, Problem } from '../fields/layout';
-import { type Choices, SelectField } from '../fields/pickers';
+import { SelectField } from '../fields/pickers';
 import type { DataSource } from '../source/DataSource';
 import type { Changes } from '../source/resources';
 import { editsOf, saveEdits } from './changes';

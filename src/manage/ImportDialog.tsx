@@ -12,7 +12,7 @@ import { importLabels } from './importLabels';
 import { ImportOutcome, ImportProgress } from './ImportOutcome';
 import { ImportPreview } from './ImportPreview';
 import { Parts } from './Parts';
-import { NameFields, ReadFields } from './ReadFields';
+import { NameFields, ReadFields, spellDateOrder } from './ReadFields';
 import { readText } from './readText';
 import type { ImportOptions, Upload } from './send';
 import { useImport } from './useImport';
@@ -149,7 +149,7 @@ function FileImport({
         summary={summarize({
           Time: read?.time,
           [labels.timezone]: read?.timezone,
-          [labels.dateOrder]: read?.dateOrder,
+          [labels.dateOrder]: spellDateOrder(read?.dateOrder),
           [labels.decimal]: read?.decimal,
         })}
       >

@@ -4,7 +4,7 @@ import { Note } from '../fields/layout';
 import { Footer } from './Dialog';
 import { type Labels, withFieldNames } from './fieldNames';
 import { counted, spellCounts } from './receipt';
-import { fatesOf } from './store';
+import { spellAccount } from './store';
 import type { Outcome, Progress } from './useImport';
 
 export function ImportProgress({ storing, done, name, onStop }: Progress & { name: string; onStop: () => void }) {
@@ -18,7 +18,7 @@ export function ImportProgress({ storing, done, name, onStop }: Progress & { nam
       <progress
         aria-label="Import"
         value={storing ? 0.2 + 0.8 * done : 0.2 * done}
-        style={{ width: '100%', accentColor: colors.primary.main }}
+        style={{ width: '100%', accentColor: colors.primary.text }}
       />
       <Footer>
         <Button variant="secondary" onClick={onStop}>
@@ -39,15 +39,15 @@ interface Props extends Outcome {
 export function ImportOutcome({ account, upload, labels, onShow, onResume, onDismiss }: Props) {
   const { plan, failure, firstSkipped } = account;
   const stored = counted(account.stored, upload.route);
-  const left = spellCounts(account.left);
+  const left = spellCounts(account.leftOut);
   return (
     <>
       {failure ? (
         <Alert title="The import did not finish" bottomSpacing={0}>
           <Stack direction="column" gap={0.5}>
             <div>{withFieldNames(failure, labels)}</div>
-            {fatesOf(account, upload).map((fate) => (
-              <div key={fate}>{fate}</div>
+            {spellAccount(account, upload).map((line) => (
+              <div key={line}>{line}</div>
             ))}
           </Stack>
         </Alert>

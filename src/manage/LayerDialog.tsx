@@ -47,10 +47,7 @@ export function LayerDialog({ onDeleted, ...props }: DialogProps & { onDeleted: 
 function LayerFields({ resources, ...props }: Editing<Layer> & { resources: Resources }) {
   const { name, timeBin, level, compaction, serverFunctions } = props.value;
   const bind = binder(props);
-  const properties = searchIn(async () => {
-    const { features } = (await resources.layer(name)) ? await resources.sampleFeatures(name) : { features: [] };
-    return [...new Set(features.flatMap((feature) => Object.keys(feature.properties ?? {})))];
-  });
+  const properties = searchIn(() => resources.properties(name));
   return (
     <>
       <Fields>

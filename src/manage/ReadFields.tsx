@@ -26,6 +26,10 @@ const dateOrders = [
   { value: 'ymd', label: 'Year first' },
 ];
 
+export function spellDateOrder(order?: string): string | undefined {
+  return dateOrders.find(({ value }) => value === order)?.label;
+}
+
 const charsets = [
   'utf-8',
   'utf-16le',
@@ -150,7 +154,12 @@ export function ReadFields(props: Props) {
         <SelectField hint="For times without an offset." options={timezones} custom width={22} {...field('timezone')} />
         {(csv || json) && (
           <>
-            <SelectField options={dateOrders} width={16} {...field('dateOrder')} />
+            <SelectField
+              options={dateOrders}
+              width={16}
+              {...field('dateOrder')}
+              placeholder={spellDateOrder(props.receipt?.read?.dateOrder) ?? 'Auto'}
+            />
             <TextField
               hint="For a spelling that is not found by itself, such as yyyyMMdd:HHmm."
               width={20}

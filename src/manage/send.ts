@@ -35,8 +35,7 @@ export function parametersOf({ options }: Upload, read: Read): WriteOptions {
 export async function send(upload: Upload, part: Part, { read, firstRow }: Layout, dryRun: boolean): Promise<Receipt> {
   const { parts, write } = upload;
   try {
-    const receipt = await write({ ...parametersOf(upload, read), dryRun }, parts.body([part], firstRow));
-    return { ...receipt, firstSkipped: receipt.firstSkipped && parts.renumber(receipt.firstSkipped, part, firstRow) };
+    return await write({ ...parametersOf(upload, read), dryRun }, parts.body([part], firstRow));
   } catch (cause) {
     throw cause instanceof RequestError
       ? new RequestError(parts.renumber(cause.message, part, firstRow), cause.status, { cause })

@@ -4,7 +4,7 @@ import { RequestError } from '../source/RequestError';
 import { check } from './check';
 import { Parts } from './Parts';
 import type { Upload } from './send';
-import { emptyAccount, fatesOf, store } from './store';
+import { emptyAccount, spellAccount, store } from './store';
 
 const rows = Array.from({ length: 1000 }, (_, i) => `${i},${'x'.repeat(95)}`);
 const ignore = () => undefined;
@@ -51,7 +51,7 @@ for (const [status, unsure] of [
     const account = await run();
     const next = kept.length + 3;
     expect(account.failure).toBe(`line ${next} is refused`);
-    expect(fatesOf(account, upload)).toEqual([
+    expect(spellAccount(account, upload)).toEqual([
       `Lines 1 to ${next - 1}: stored (${kept.length} readings).`,
       ...(unsure ? [expect.stringMatching(`^Lines ${next} to \\d+: perhaps stored`)] : []),
       expect.stringMatching(`^Lines ${unsure ? '\\d+' : next} to 1.?002: not stored`),
@@ -63,7 +63,17 @@ for (const [status, unsure] of [
 
 test('a part that was perhaps stored stays so when a second try is refused', async () => {
   const { upload, run } = fake((write) => (write === 1 ? 0 : 403));
-  expect(fatesOf(await store(upload, await run(), ignore), upload)[0]).toContain('perhaps stored');
+  expect(spellAccount(await store(upload, await run(), ignore), upload)[0]).toContain('perhaps stored');
+});
+
+test('a skipped line is named by its place in the file', async () => {
+  const { upload } = fake();
+  const write: Upload['write'] = async (parameters, body) => {
+    const index = (await body.text()).split('\n').indexOf(rows[900] ?? '');
+    return { ...(await upload.write(parameters, body)), firstSkipped: index < 0 ? undefined : `line ${index + 1}` };
+  };
+  const account = await store({ ...upload, write }, emptyAccount(await check(upload, ignore)), ignore);
+  expect(account.firstSkipped).toBe('line 903');
 });
 
 test('a record that no part can carry ends the shrinking', async () => {

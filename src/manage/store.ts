@@ -12,7 +12,7 @@ export interface Account {
   plan: Plan;
   stored: number;
   /** What the stored parts held and was not stored, by reason. */
-  left: Counts;
+  leftOut: Counts;
   firstSkipped?: string;
   /** The records before this one are stored. */
   storedEnd: number;
@@ -23,7 +23,7 @@ export interface Account {
 }
 
 export function emptyAccount(plan: Plan): Account {
-  return { plan, stored: 0, left: {}, storedEnd: 0, sentEnd: 0 };
+  return { plan, stored: 0, leftOut: {}, storedEnd: 0, sentEnd: 0 };
 }
 
 /** Stores what an account does not have yet. It never fails: the account that it returns says how far it came. */
@@ -48,12 +48,13 @@ export async function store(upload: Upload, before: Account, onProgress: (done: 
 /** Returns false if the part has to be cut smaller. */
 async function storePart(upload: Upload, part: Part, account: Account): Promise<boolean> {
   const { sentEnd } = account;
+  const { layout } = account.plan;
   account.sentEnd = Math.max(sentEnd, part.last);
   try {
-    const receipt = await send(upload, part, account.plan.layout, false);
+    const receipt = await send(upload, part, layout, false);
     account.stored += receipt.stored;
-    account.left = addCounts(account.left, leftOut(receipt));
-    account.firstSkipped ??= receipt.firstSkipped;
+    account.leftOut = addCounts(account.leftOut, leftOut(receipt));
+    account.firstSkipped ??= receipt.firstSkipped && upload.parts.renumber(receipt.firstSkipped, part, layout.firstRow);
     account.storedEnd = part.last;
     return true;
   } catch (error) {
@@ -68,11 +69,11 @@ async function storePart(upload: Upload, part: Part, account: Account): Promise<
 }
 
 /** Says, for each stretch of the file, whether it is stored. */
-export function fatesOf({ stored, storedEnd, sentEnd }: Account, { parts, route }: Upload): string[] {
+export function spellAccount({ stored, storedEnd, sentEnd }: Account, { parts, route }: Upload): string[] {
   const stretches = [
-    { first: 0, last: storedEnd, fate: `stored (${counted(stored, route)})` },
-    { first: storedEnd, last: sentEnd, fate: 'perhaps stored, in whole or in part' },
-    { first: sentEnd, last: parts.count, fate: 'not stored' },
+    { first: 0, last: storedEnd, state: `stored (${counted(stored, route)})` },
+    { first: storedEnd, last: sentEnd, state: 'perhaps stored, in whole or in part' },
+    { first: sentEnd, last: parts.count, state: 'not stored' },
   ];
-  return stretches.filter(({ first, last }) => first < last).map((part) => `${parts.spell(part)}: ${part.fate}.`);
+  return stretches.filter(({ first, last }) => first < last).map((part) => `${parts.spell(part)}: ${part.state}.`);
 }

@@ -2,12 +2,13 @@ import { AppEvents } from '@grafana/data';
 import { getAppEvents } from '@grafana/runtime';
 import { useEffect, useRef, useState } from 'react';
 
+import { useMounted } from '../fields/async';
 import { check } from './check';
 import type { Labels } from './fieldNames';
 import { counted } from './receipt';
 import { useSaving } from './saving';
 import type { Upload } from './send';
-import { type Account, emptyAccount, fatesOf, store } from './store';
+import { type Account, emptyAccount, spellAccount, store } from './store';
 
 export interface Progress {
   storing: boolean;
@@ -26,13 +27,7 @@ export function useImport(prepare: (signal: AbortSignal) => Promise<Upload>, lab
   const [progress, setProgress] = useState<Progress>({ storing: false, done: 0 });
   const [outcome, setOutcome] = useState<Outcome>();
   const [tried, setTried] = useState<{ prepare: typeof prepare }>();
-  const mounted = useRef(false);
-  useEffect(() => {
-    mounted.current = true;
-    return () => {
-      mounted.current = false;
-    };
-  }, []);
+  const mounted = useMounted();
   const running = useRef<AbortController>(undefined);
   const { busy, message, save } = useSaving('Nothing was stored', labels, async (ask) => {
     const { signal } = (running.current = new AbortController());
@@ -52,7 +47,7 @@ export function useImport(prepare: (signal: AbortSignal) => Promise<Upload>, lab
       const [{ name }, title] = ended.failure
         ? [AppEvents.alertError, 'The import did not finish']
         : [AppEvents.alertSuccess, 'The import has finished'];
-      getAppEvents().publish({ type: name, payload: [title, fatesOf(ended, upload).join(' ')] });
+      getAppEvents().publish({ type: name, payload: [title, spellAccount(ended, upload).join(' ')] });
     }
   });
   useEffect(() => {

@@ -1,16 +1,14 @@
 import { binder } from '../fields/bind';
-import type { Choice } from '../fields/choices';
 import { SwitchField, TextField } from '../fields/inputs';
 import { Row } from '../fields/layout';
 import { MultiField, searchIn, SelectField } from '../fields/pickers';
-import type { DataSource } from '../source/DataSource';
-import { mappingOf, type Query } from '../source/query';
+import { findsStays } from '../source/query';
 import { CombineFields, LegendField, ShapingBands, WindowFields } from './AggregateRows';
 import type { Place } from './draft';
-import { aggregates, aggregatesNamed, described } from './options';
+import { aggregates, aggregatesNamed } from './options';
+import { ownProperties, propertiesToAggregate, propertiesToGroupBy } from './properties';
 import type { PartProps } from './props';
 import { SourceRows } from './SourceRows';
-import { columnsOf, describe, resolve } from './TableFields';
 
 const formats = [
   { value: 'table', label: 'Features', description: 'A row each, for markers and heat maps' },
@@ -29,12 +27,6 @@ const formatsIn: Partial<Record<Place, string[]>> = {
 };
 
 const plainAggregates = aggregatesNamed('count', 'mean', 'min', 'max', 'sum', 'median', 'p90', 'stddev');
-
-const stepProperties = described({
-  'step.metres': 'The way from the fix before',
-  'step.seconds': 'The time since the fix before',
-  'step.kmh': 'The speed since the fix before',
-});
 
 export function FeaturesEditor(props: PartProps) {
   const { value: query, source, place, uses } = props;
@@ -130,9 +122,8 @@ export function FeaturesEditor(props: PartProps) {
 function NumberRow(props: PartProps) {
   const { value: query, source, place, uses } = props;
   const bind = binder(props);
-  const stays = query.format === 'stops' || query.format === 'visits';
+  const stays = findsStays(query);
   const unaggregated = place === 'rule' ? 'max, by track' : 'None: a row each';
-  const property = { options: searchIn(() => allProperties(source, query)), variables: true };
   return (
     <Row>
       <MultiField
@@ -147,7 +138,8 @@ function NumberRow(props: PartProps) {
         <SelectField
           label="Of property"
           placeholder={stays ? 'seconds' : 'Choose'}
-          {...property}
+          options={searchIn(() => propertiesToAggregate(source, query))}
+          variables
           {...bind('property')}
         />
       )}
@@ -163,7 +155,8 @@ function NumberRow(props: PartProps) {
         <MultiField
           label="By"
           hint="Gives a number for each value of these properties."
-          {...property}
+          options={searchIn(() => propertiesToGroupBy(source, query))}
+          variables
           width={20}
           {...bind('by')}
         />
@@ -173,22 +166,4 @@ function NumberRow(props: PartProps) {
       <LegendField {...props} />
     </Row>
   );
-}
-
-async function allProperties(source: DataSource, query: Query): Promise<Choice[]> {
-  const [own, around] = await Promise.all([ownProperties(source, query), propertiesOf(source, query.within)]);
-  const within = query.within ? [...around, 'id'].map((name) => `within.${name}`) : [];
-  return [...own, ...within, ...stepProperties];
-}
-
-async function ownProperties(source: DataSource, query: Query): Promise<Choice[]> {
-  const mapping = mappingOf(query);
-  return mapping ? (await columnsOf(source, mapping)).map(describe) : propertiesOf(source, query.layer);
-}
-
-/** A layer has no schema, so a few of its features stand for it. */
-async function propertiesOf(source: DataSource, layer?: string): Promise<string[]> {
-  const name = resolve(layer);
-  const { features } = name ? await source.resources.sampleFeatures(name) : { features: [] };
-  return [...new Set(features.flatMap(({ properties }) => Object.keys(properties ?? {})))].sort();
 }

@@ -106,7 +106,8 @@ export function MappingFields({ columns, series, ...props }: MappingProps & { co
         </EntriesField>
       </Fields>
       <Fields>
-        {series && <SeriesFields {...props} columns={columns} />}
+        <LabelFields {...props} columns={columns} />
+        {series && <SeriesFields {...props} />}
         <SwitchField
           label="Allow scan"
           hint="Lets partition key columns stay open, at the cost of reading the whole table."
@@ -117,10 +118,9 @@ export function MappingFields({ columns, series, ...props }: MappingProps & { co
   );
 }
 
-function SeriesFields({ columns, ...props }: MappingProps & { columns: Column[] }) {
-  const { source, value: mapping } = props;
+function LabelFields({ columns, ...props }: MappingProps & { columns: Column[] }) {
+  const { value: mapping } = props;
   const bind = binder(props);
-  const setLatest = bind('latest').onChange;
   const namesOf = (column: string) =>
     mapping.names?.[column] ?? new Templates(getTemplateSrv()).texts(mapping.where?.[column] ?? []);
   return (
@@ -152,6 +152,16 @@ function SeriesFields({ columns, ...props }: MappingProps & { columns: Column[] 
           bind('names').onChange(named && Object.fromEntries(named.map((column) => [column, namesOf(column)])))
         }
       />
+    </>
+  );
+}
+
+function SeriesFields(props: MappingProps) {
+  const { source, value: mapping } = props;
+  const bind = binder(props);
+  const setLatest = bind('latest').onChange;
+  return (
+    <>
       <SelectField
         label="Latest table"
         hint="A table with the newest row of each series. Without one, buckets are read from the range's end back."

@@ -6,13 +6,13 @@ import { Folded, Note, Problem, Statements } from '../fields/layout';
 import { ManageButtons } from '../manage/ManageButtons';
 import { fieldsOf, ownFields } from '../source/applicable';
 import type { DataSource } from '../source/DataSource';
-import { toArray } from '../source/loose';
 import { isLegacy, type Query, restarted, variableQuery } from '../source/query';
 import type { Settings } from '../source/settings';
 import { ianaZone } from '../source/timezone';
 import { unfinished } from '../source/unfinished';
+import { CopiedValues } from './CopiedValues';
 import { CqlEditor } from './CqlEditor';
-import { draftOf, type Kind, kindOf, type Memory, type Place, retype, settle } from './draft';
+import { draftOf, emptyMemory, type Kind, kindOf, type Place, retype, settle } from './draft';
 import { FeaturesEditor } from './FeaturesEditor';
 import { LegacyEditor } from './LegacyEditor';
 import { ListEditor } from './ListEditor';
@@ -68,7 +68,7 @@ export function AnnotationEditor(props: Props) {
 
 function Editor(props: Props & { place: Place; actions?: ReactNode }) {
   const { query, onChange, onRunQuery, datasource: source, data, place, actions } = props;
-  const [memory, setMemory] = useState<Memory>({ aside: {}, left: {} });
+  const [memory, setMemory] = useState(emptyMemory);
   const draft = draftOf(query, memory);
   const timezone = ianaZone(data?.request?.timezone);
   const change = (changed: Query) => {
@@ -81,12 +81,22 @@ function Editor(props: Props & { place: Place; actions?: ReactNode }) {
   const todo = unfinished(query);
   const error = todo ? undefined : data?.errors?.find(({ refId = query.refId }) => refId === query.refId)?.message;
   const used = fieldsOf(draft);
-  const blamed = faultIn(error);
-  const fault = blamed && blamed.index < toArray<object>(query[blamed.list]).length ? blamed : undefined;
+  const fault = faultIn(query, error);
 
   const kind = kindOf(draft);
-  const choices = new Set([...offered[place], ...(Object.keys(memory.left) as Kind[]), kind]);
+  const choices = new Set([...offered[place], ...(Object.keys(memory.drafts) as Kind[]), kind]);
   const Part = kind in kinds ? kinds[kind].Editor : undefined;
+  const partProps: PartProps = {
+    source,
+    place,
+    timezone,
+    fault,
+    value: draft,
+    onChange: change,
+    uses: (field) => used.includes(field),
+    range: data?.timeRange ?? props.range,
+    lastTable: memory.table ?? { keyspace: source.defaultKeyspace },
+  };
   const labelOf = (each: Kind) => (each === 'series' && place === 'annotation' ? 'Periods' : kinds[each].label);
   return (
     <Stack direction="column" gap={0.5}>
@@ -100,15 +110,8 @@ function Editor(props: Props & { place: Place; actions?: ReactNode }) {
         />
         {actions}
       </Stack>
-      {Part && (
-        <Part
-          {...{ source, place, timezone, fault }}
-          value={draft}
-          onChange={change}
-          uses={(field) => used.includes(field)}
-          range={data?.timeRange ?? props.range}
-        />
-      )}
+      {Part && <Part {...partProps} />}
+      <CopiedValues {...partProps} />
       <Problem title="The query failed" error={fault ? undefined : error} />
       {todo ? <Note>{todo}</Note> : <Executed data={data} refId={query.refId} />}
     </Stack>

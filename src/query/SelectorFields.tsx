@@ -1,7 +1,7 @@
 import { binder, type Editing } from '../fields/bind';
-import { maxOptions } from '../fields/choices';
+import { type Choice, maxOptions } from '../fields/choices';
 import { EntriesField } from '../fields/EntriesField';
-import { type Choice, MultiField, searchIn } from '../fields/pickers';
+import { MultiField, searchIn } from '../fields/pickers';
 import type { DataSource } from '../source/DataSource';
 import { escapeWildcards, type Selectors } from '../source/query';
 

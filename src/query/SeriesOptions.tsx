@@ -12,7 +12,7 @@ const fills = [
     null: 'A gap',
     none: 'Leave the window out',
     previous: 'The last reading',
-    linear: 'A line between neighbors',
+    linear: 'A line between the windows beside it',
   }),
   { value: '0', description: 'Or type any number' },
 ];

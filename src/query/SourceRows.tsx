@@ -1,16 +1,15 @@
-import { type PropsWithChildren, useState } from 'react';
+import type { PropsWithChildren } from 'react';
 
 import { RadioField } from '../fields/inputs';
 import { Row } from '../fields/layout';
-import { type Mapping, mappingOf, typeOf } from '../source/query';
+import { mappingOf, typeOf } from '../source/query';
 import type { PartProps } from './props';
 import { TableRows } from './TableRows';
 
 /** Chooses between the plugin's own data, whose fields are the children, and a table that the user already has. */
 export function SourceRows({ children, ...props }: PropsWithChildren<PartProps>) {
-  const { value: query, onChange, source } = props;
+  const { value: query, onChange, lastTable } = props;
   const mapping = mappingOf(query);
-  const [left, setLeft] = useState<Mapping>({ keyspace: source.defaultKeyspace });
   const from = (
     <RadioField
       label="From"
@@ -20,10 +19,7 @@ export function SourceRows({ children, ...props }: PropsWithChildren<PartProps>)
         { value: 'table', label: 'Table' },
       ]}
       value={mapping ? 'table' : 'store'}
-      onChange={(chosen) => {
-        setLeft(mapping ?? left);
-        onChange({ ...query, table: chosen === 'table' ? left : undefined });
-      }}
+      onChange={(chosen) => onChange({ ...query, table: chosen === 'table' ? lastTable : undefined })}
     />
   );
   return mapping ? (

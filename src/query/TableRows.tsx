@@ -1,7 +1,7 @@
 import { Alert, Button, LoadingPlaceholder, Stack } from '@grafana/ui';
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 
-import { useAction, useLatest } from '../fields/async';
+import { useAction, useLatest, useMounted } from '../fields/async';
 import { binder } from '../fields/bind';
 import { EntriesField } from '../fields/EntriesField';
 import { SwitchField } from '../fields/inputs';
@@ -140,14 +140,8 @@ function useProposal(props: MappingProps) {
   const proposing = useAction();
   // Sampling takes a while, and the user may change the query or leave meanwhile.
   const latest = useLatest(props);
-  const shown = useRef(false);
-  useEffect(() => {
-    shown.current = true;
-    return () => {
-      shown.current = false;
-    };
-  }, []);
-  const [left] = useState(() => new Map<string, Mapping>());
+  const mounted = useMounted();
+  const [mappings] = useState(() => new Map<string, Mapping>());
   const idOf = ({ keyspace, name }: Mapping) => JSON.stringify([keyspace, name]);
 
   const propose = ({ keyspace, name }: Mapping) => {
@@ -163,7 +157,7 @@ function useProposal(props: MappingProps) {
         columnsOf(source, table),
       ]);
       const now = latest.current;
-      if (shown.current && idOf(now.value) === idOf(table)) {
+      if (mounted.current && idOf(now.value) === idOf(table)) {
         setDoubts(proposal.doubts ?? []);
         now.onChange(withOpenKeys({ ...proposal.table, ...table }, columns));
       }
@@ -172,11 +166,11 @@ function useProposal(props: MappingProps) {
   /** A table that the user returns to keeps the mapping that they left it with. */
   const choose = (table: Mapping) => {
     if (props.value.time) {
-      left.set(idOf(props.value), props.value);
+      mappings.set(idOf(props.value), props.value);
     }
-    const known = left.get(idOf(table));
+    const known = mappings.get(idOf(table));
     props.onChange(known ?? table);
-    propose(known ? {} : table);
+    propose(known ? {} : table); // without a name, it only clears the last table's doubts and error
   };
   return { choose, propose, doubts, dismiss: () => setDoubts([]), proposing };
 }

@@ -1,12 +1,12 @@
 import { expect, test } from '@playwright/test';
 
 import type { Query } from '../source/query';
-import { draftOf, type Kind, type Memory, type Place, retype, settle } from './draft';
+import { draftOf, emptyMemory, type Kind, type Place, retype, settle } from './draft';
 
 /** An open editor, in a dashboard whose zone is Asia/Tokyo. */
 function open(fields: Partial<Query>, place: Place = 'panel') {
   let query: Query = { refId: 'A', ...fields };
-  let memory: Memory = { aside: {}, left: {} };
+  let memory = emptyMemory;
   const change = (edit: (draft: Query) => Query) => {
     const draft = draftOf(query, memory);
     const settled = settle(draft, edit(draft), memory, 'Asia/Tokyo');
@@ -51,6 +51,27 @@ test('series, latest and silences follow one choice of series', () => {
   editor.pick('latest');
   editor.set({ zone: ['depot'] });
   expect(editor.pick('series')).toEqual({ ...report, zone: ['depot'] });
+});
+
+test('a way through other types never replaces the choice of series', () => {
+  const query = { queryType: 'series', table: { keyspace: 'k', name: 't', every: '1d' } };
+  const editor = open(query);
+  for (const kind of ['features', 'rows', 'silences', 'latest'] as const) {
+    editor.pick(kind);
+  }
+  expect(editor.pick('series')).toEqual(query);
+
+  const changed = editor.set({ table: undefined, zone: ['depot'] });
+  editor.pick('cql');
+  expect(editor.pick('latest')).toEqual({ ...changed, queryType: 'latest' });
+  expect(editor.pick('series')).toEqual(changed);
+});
+
+test('a table that was chosen for its rows is offered to the types that had no series yet', () => {
+  const editor = open({ queryType: 'series' });
+  editor.pick('rows');
+  const { table } = editor.set({ table: { name: 't' } });
+  expect(editor.pick('latest')).toEqual({ queryType: 'latest', table });
 });
 
 test('swapping the only aggregate keeps what went with it', () => {

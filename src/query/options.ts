@@ -46,15 +46,17 @@ export const windowSizes = ['1m', '5m', '15m', '1h', '6h', '1d', '1w', '1mo', '1
 /** The labels that the query's series may have. */
 export function labelChoices({ value: query, source, range }: PartProps): Choices {
   const table = mappingOf(query);
+  const added = (['aggregate', 'shift'] as const).filter((field) => toList(query[field]).length > 1);
   switch (typeOf(query)) {
     case 'cql':
-      return [...toList(query.labels), 'field'];
+      return [...toList(query.labels), 'field', ...added];
     case 'features':
-      return toList(query.by);
+      return [...toList(query.by), ...added];
     default:
       return searchIn(async () => [
         ...(await source.list({ of: 'tagKeys', table }, range)),
         ...(table ? [] : ['datapoint', 'zone', 'type']),
+        ...added,
       ]);
   }
 }

@@ -3,7 +3,8 @@ import type { TimeRange } from '@grafana/data';
 import type { Editing } from '../fields/bind';
 import type { Field } from '../source/applicable';
 import type { DataSource } from '../source/DataSource';
-import type { Query } from '../source/query';
+import { toArray } from '../source/loose';
+import type { Mapping, Query } from '../source/query';
 import type { Place } from './draft';
 
 /** What each part of the query editor is given. Its value is the draft, and a change runs the query. */
@@ -15,6 +16,8 @@ export interface PartProps extends Editing<Query> {
   /** The dashboard's time zone, by its IANA name. */
   timezone: string;
   range?: TimeRange;
+  /** The mapping to start from when the user turns to a table: the last one, or one with only the default keyspace. */
+  lastTable: Mapping;
   /** Why the last run failed, if one step or condition is to blame. */
   fault?: Fault;
 }
@@ -25,8 +28,10 @@ export interface Fault {
   message: string;
 }
 
-/** The back end begins such an error with "step 2: " or "while 1: ". */
-export function faultIn(error = ''): Fault | undefined {
+/** The step or condition of the query that an error is about. The back end begins it with "step 2: " or "while 1: ". */
+export function faultIn(query: Query, error = ''): Fault | undefined {
   const [, word, number, message = ''] = /^(step|while) (\d+): (.*)$/s.exec(error) ?? [];
-  return word ? { list: word === 'step' ? 'then' : 'while', index: Number(number) - 1, message } : undefined;
+  const list = word === 'step' ? 'then' : 'while';
+  const index = Number(number) - 1;
+  return word && index < toArray<object>(query[list]).length ? { list, index, message } : undefined;
 }

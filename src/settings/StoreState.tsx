@@ -28,7 +28,14 @@ export function StoreState({ uid, connected, writes }: { uid: string; connected:
   const schema = useLoaded(useCallback(async () => (saved ? resources.schema() : undefined), [resources, saved]));
   const setup = useAction();
   if (schema.error) {
-    return <Note>The state of the store is unknown: {withFieldNames(schema.error, labels)}</Note>;
+    return (
+      <Stack direction="column" alignItems="flex-start">
+        <Note>The state of the store is unknown: {withFieldNames(schema.error, labels)}</Note>
+        <Button variant="secondary" size="sm" onClick={schema.reload}>
+          Try again
+        </Button>
+      </Stack>
+    );
   }
   if (!schema.value) {
     return <Note>{saved ? 'Looking at the store…' : 'Save & test to see the state of the store.'}</Note>;

@@ -1,6 +1,6 @@
 // Which fields a query uses. The editor shows and saves only those, since the back end refuses the others.
 import { toArray, toList } from './loose';
-import { conditionKind, isLegacy, type Query, typeOf } from './query';
+import { conditionKind, findsStays, isLegacy, type Query, typeOf } from './query';
 
 // prettier-ignore
 export const ownFields = [
@@ -98,7 +98,7 @@ function combining({ combine }: Query): Field[] {
 function features(query: Query): Field[] {
   const { format = 'table', table } = query;
   const aggregated = toList(query.aggregate).length > 0;
-  const stays = format === 'visits' || format === 'stops';
+  const stays = findsStays(query);
   const numbers = format === 'number' || format === 'series';
   return [
     ...(['table', 'ignoreUnknown', 'bbox', 'filter', 'format', 'current', 'track', 'within', 'maxGap'] as const),

@@ -178,6 +178,11 @@ export function selectsFromStore(query: Query): boolean {
   return !query.table && !isLegacy(query) && seriesTypes.includes(typeOf(query));
 }
 
+/** Whether a features query is about stops or visits, rather than the features themselves. */
+export function findsStays({ format }: Query): boolean {
+  return format === 'stops' || format === 'visits';
+}
+
 export function hasSelector({ datapoints, zone, datapointType, tags }: Selectors): boolean {
   return [datapoints, zone, datapointType, ...Object.values(tags ?? {})].some((list) => toList(list).length > 0);
 }

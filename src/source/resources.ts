@@ -63,7 +63,6 @@ export interface Proposal {
 export interface Schema {
   keyspace: string;
   state: 'missing' | 'incomplete' | 'outdated' | 'ready';
-  version: number;
   cql: string;
 }
 
@@ -155,6 +154,10 @@ export interface FeaturePreview {
   longitude: number;
 }
 
+interface FeatureCollection {
+  features: Array<{ properties: object | null }>;
+}
+
 type Parameters = Record<string, List | boolean | undefined>;
 
 const maxDatapoints = 1_000_000;
@@ -189,10 +192,16 @@ export class Resources {
   saveZone = (changes: Changes) => this.call<unknown>('PUT', 'zones', {}, changes);
   deleteZone = (name: string) => this.call<unknown>('DELETE', 'zones', { name });
 
-  layer = async (name: string) => (await this.call<Layer[]>('GET', 'layers')).find((found) => found.name === name);
+  layer = async (name?: string) => (await this.call<Layer[]>('GET', 'layers')).find((found) => found.name === name);
   saveLayer = (changes: Changes, force?: boolean) => this.call<unknown>('PUT', 'layers', { force }, changes);
-  sampleFeatures = (layer: string) =>
-    this.call<{ features: Array<{ properties: object | null }> }>('GET', 'features', { layer, limit: 20 });
+  /** A layer has no schema, so a few of its features stand for it. One that does not exist yet has no properties. */
+  properties = async (layer?: string): Promise<string[]> => {
+    if (!(await this.layer(layer))) {
+      return [];
+    }
+    const { features } = await this.call<FeatureCollection>('GET', 'features', { layer, limit: 20 });
+    return [...new Set(features.flatMap(({ properties }) => Object.keys(properties ?? {})))].sort();
+  };
   deleteLayer = (name: string) => this.call<unknown>('DELETE', 'layers', { name });
 
   write = (route: WriteRoute, options: WriteOptions, body: Blob, signal: AbortSignal) =>

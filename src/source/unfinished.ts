@@ -2,6 +2,7 @@ import { type List, toArray, toList } from './loose';
 import {
   type Condition,
   conditionKind,
+  findsStays,
   hasSelector,
   isLegacy,
   type Mapping,
@@ -112,11 +113,10 @@ function inFeatures(query: Query): string | undefined {
   if (source) {
     return source;
   }
-  const stays = format === 'visits' || format === 'stops';
   if (format === 'visits' && !within) {
     return 'Choose the layer of the places that are visited.';
   }
-  if (!stays && !property && toList(aggregate).some((name) => name !== 'count')) {
+  if (!findsStays(query) && !property && toList(aggregate).some((name) => name !== 'count')) {
     return 'Choose the property to aggregate.';
   }
   return undefined;
