@@ -1,5 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 
+import type { Page } from '@playwright/test';
+
 import { expect, test } from './user';
 
 interface Dashboard {
@@ -10,13 +12,22 @@ interface Dashboard {
 
 const read = (path: string) => JSON.parse(readFileSync(path, 'utf8')) as Dashboard;
 
+/** Texts that are wider than their cell, or lie past their panel's edge. */
+function cutOffTexts(page: Page) {
+  return page.locator('[role=cell], [role=cell] *, output *').evaluateAll((all) => {
+    const right = (one: Element | null) => one?.getBoundingClientRect().right ?? 0;
+    const cut = (one: Element) => one.scrollWidth > one.clientWidth + 1 || right(one) > right(one.closest('.panel'));
+    return all.filter((one) => one.clientWidth > 0 && cut(one)).map((one) => one.textContent);
+  });
+}
+
 test.use({ viewport: { width: 1280, height: 1000 } });
 
 for (const file of readdirSync('provisioning/dashboards').filter((name) => name.endsWith('.json'))) {
   const { uid, title: name, panels } = read(`provisioning/dashboards/${file}`);
   const titles = panels.filter(({ targets }) => targets).map(({ title }) => title);
 
-  test(`each panel of "${name}" draws, and its editor opens @both`, async ({ user, page }) => {
+  test(`each panel of "${name}" draws with no text cut off, and its editor opens @both`, async ({ user, page }) => {
     await user.open({ dashboard: uid });
     for (const title of titles) {
       await expect(
@@ -24,6 +35,7 @@ for (const file of readdirSync('provisioning/dashboards').filter((name) => name.
         title
       ).toBeVisible();
     }
+    await expect.poll(() => cutOffTexts(page)).toEqual([]);
     for (const title of titles) {
       await user.press(`Edit ${title}`);
       await expect(
@@ -35,20 +47,10 @@ for (const file of readdirSync('provisioning/dashboards').filter((name) => name.
   });
 }
 
-test('the Building dashboard cuts no text off, and shows the silences of the chosen room alone', async ({
-  user,
-  page,
-}) => {
+test('the Building dashboard shows the silences of the chosen room alone', async ({ user, page }) => {
   await user.open({ dashboard: 'zerorow-building' });
   const silences = user.panel('Silent sensors');
   await expect(silences).toContainText('cellar');
-  const cutOff = () =>
-    page
-      .locator('[role=cell], [role=cell] *, output *')
-      .evaluateAll((all) =>
-        all.filter((one) => one.scrollWidth > one.clientWidth + 1 && one.clientWidth > 0).map((one) => one.textContent)
-      );
-  await expect.poll(cutOff).toEqual([]);
 
   await page.getByRole('combobox', { name: 'Room' }).click();
   await page.getByRole('option', { name: 'lobby' }).click();
@@ -67,7 +69,7 @@ test('the bundled dashboard browses datapoints that have neither zone nor watchd
   await user.openDashboard(JSON.parse(text.replaceAll('"*"', `"${user.own}/*"`)) as object);
   await expect(user.panel('Readings')).toContainText(`${user.own}/alive`);
   await expect(user.panel('Latest values').getByRole('row', { name: '/alive' })).toContainText('42');
-  await expect(user.panel('Silent now').getByRole('row')).toHaveText([/overdue/, /\/dead/]);
+  await expect(user.panel('Silent now').getByRole('row')).toHaveText([/age/, /\/dead/]);
   await expect(user.panel('Gaps')).toContainText(`${user.own}/alive`);
   await expect(page.getByText('No data')).toHaveCount(0);
 });

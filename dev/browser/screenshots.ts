@@ -1,4 +1,7 @@
-// Takes the screenshots of plugin.json into src/img, and one of every editor, in both themes and two widths, into test-results.
+// Takes the screenshots of plugin.json into src/img. Puts every dashboard, editor and dialog, in both themes and two
+// widths, into test-results.
+import { readFileSync } from 'node:fs';
+
 import { expect, test, type User } from './user';
 
 const logger = ['Plot title: Greenhouse', 'Datum;Zeit;Air (°C);Soil (°C);Note']
@@ -10,14 +13,86 @@ const logger = ['Plot title: Greenhouse', 'Datum;Zeit;Air (°C);Soil (°C);Note'
   )
   .join('\r\n');
 
-const scenes: Record<string, (user: User, theme: string) => Promise<unknown>> = {
-  async dashboard(user, theme) {
-    await user.open({ dashboard: 'zerorow-building', theme });
+const weather = {
+  keyspace: 'demo',
+  name: 'weather',
+  time: { time: 'native' },
+  bucket: { month: 'yyyyMM' },
+  every: '1mo',
+  values: ['wind'],
+  where: { station: ['city'] },
+};
+
+/** Opens a saved query with all its sections unfolded. */
+const unfolded = (query: object) => async (user: User) => {
+  await user.edit(query);
+  const editor = user.page.getByRole('region', { name: 'Query A' });
+  await expect(editor.getByRole('button', { name: 'CQL that ran' })).toBeVisible();
+  await user.unfold(editor);
+};
+
+const scenes: Record<string, (user: User) => Promise<unknown>> = {
+  async dashboard(user) {
+    await user.open({ dashboard: 'zerorow-building' });
     await expect(user.panel('A year, indoors and out').locator('canvas')).toBeVisible();
   },
-  fleet: (user, theme) => user.open({ dashboard: 'zerorow-fleet', theme }),
-  async query(user, theme) {
-    await user.open({ page: 'query', from: 'now-1y', theme });
+  fleet: (user) => user.open({ dashboard: 'zerorow-fleet' }),
+  energy: (user) => user.open({ dashboard: 'zerorow-energy' }),
+  devices: (user) => user.open({ dashboard: 'zerorow-devices' }),
+  weather: (user) => user.open({ dashboard: 'zerorow-table' }),
+  store: (user) => user.openDashboard(JSON.parse(readFileSync('src/dashboards/store.json', 'utf8')) as object),
+  report: unfolded({
+    zone: 'estate',
+    datapointType: 'electricity',
+    aggregate: 'increase',
+    window: '1h',
+    combine: 'sum',
+    by: 'zone',
+    format: 'table',
+    adhocFilters: [{ key: 'datapoint', operator: '!=', value: 'x' }],
+    while: [
+      { datapoint: 'estate/tariff', op: 'between', value: [0, 9] },
+      { op: '>', value: 0 },
+      { hours: '06:00-22:00' },
+    ],
+    then: [
+      { expr: 'value * price', inputs: { price: 'estate/tariff' } },
+      { aggregate: 'sum', window: '1d' },
+      { aggregate: 'mean', moving: '7d' },
+      { cumulative: true },
+      { top: 3 },
+      { combine: 'sum' },
+      { aggregate: 'mean', per: ['weekday'] },
+    ],
+  }),
+  overdue: unfolded({ queryType: 'latest', table: weather, show: ['value', 'overdue'], format: 'table' }),
+  silences: unfolded({ queryType: 'silences', zone: 'campus/a' }),
+  rows: unfolded({ queryType: 'rows', table: weather, format: 'logs', body: 'station' }),
+  stops: unfolded({ queryType: 'features', layer: 'fleet', format: 'stops', aggregate: 'sum', window: '1d' }),
+  positions: unfolded({
+    queryType: 'features',
+    table: { ...weather, latitude: 'wind', longitude: 'humidity' },
+    format: 'bins',
+  }),
+  list: (user) =>
+    user.edit({ queryType: 'list', of: 'keys', table: { keyspace: 'demo', name: 'air' }, column: 'metric' }),
+  async legacy(user) {
+    user.expectsRefusals = true;
+    await user.edit({
+      keyspace: 'demo',
+      table: 'weather',
+      columnTime: 'time',
+      columnValue: 'wind',
+      columnId: 'station',
+      valueId: 'city',
+    });
+  },
+  async rule(user) {
+    await user.open({ page: 'rule' });
+    await user.page.getByRole('combobox', { name: 'Datapoints' }).click();
+  },
+  async query(user) {
+    await user.open({ page: 'query', from: 'now-1y' });
     await user.choose('Datapoints', 'outdoor/temp', 'floor2/office/temp');
     await user.choose('Aggregate', 'mean');
     await user.choose('Window', '1d');
@@ -25,16 +100,16 @@ const scenes: Record<string, (user: User, theme: string) => Promise<unknown>> = 
     await user.press('Options');
     await expect(user.panel().getByText('outdoor/temp', { exact: true })).toBeVisible();
   },
-  async latest(user, theme) {
-    await user.open({ page: 'query', theme });
+  async latest(user) {
+    await user.open({ page: 'query' });
     await user.pick('Latest');
     await user.choose('Type', 'temperature');
     await user.choose('Tag', 'floor');
     await user.choose('floor', '2');
     await user.press('CQL that ran');
   },
-  async table(user, theme) {
-    await user.open({ page: 'query', from: 'now-90d', theme });
+  async table(user) {
+    await user.open({ page: 'query', from: 'now-90d' });
     await user.pick('Table');
     await user.choose('Keyspace', 'demo');
     await user.choose('Table', 'weather');
@@ -44,38 +119,38 @@ const scenes: Record<string, (user: User, theme: string) => Promise<unknown>> = 
       .or(user.page.getByLabel('Origin'))
       .click();
   },
-  async doubts(user, theme) {
-    await user.open({ page: 'query', theme });
+  async doubts(user) {
+    await user.open({ page: 'query' });
     await user.pick('Table');
     await user.choose('Keyspace', 'system_schema');
     await user.choose('Table', 'dropped_columns');
   },
-  async cql(user, theme) {
-    await user.open({ dashboard: 'zerorow-table', theme });
+  async cql(user) {
+    await user.open({ dashboard: 'zerorow-table' });
     await user.press('Edit Humidity, in CQL');
     await expect(user.page.getByText('$__timeFilter')).toBeVisible();
   },
-  async features(user, theme) {
-    await user.open({ dashboard: 'zerorow-fleet', theme });
+  async features(user) {
+    await user.open({ dashboard: 'zerorow-fleet' });
     await user.press('Edit Speed');
   },
-  async variable(user, theme) {
-    await user.open({ dashboard: 'zerorow-building', theme });
+  async variable(user) {
+    await user.open({ dashboard: 'zerorow-building' });
     await user.press('Edit variable room');
   },
-  async annotation(user, theme) {
-    await user.open({ dashboard: 'zerorow-building', theme });
+  async annotation(user) {
+    await user.open({ dashboard: 'zerorow-building' });
     await user.press('Silences');
   },
-  async import(user, theme) {
-    await user.open({ page: 'query', theme });
+  async import(user) {
+    await user.open({ page: 'query' });
     await user.drop('greenhouse.csv', logger);
     await user.type('Prefix', 'greenhouse/');
     await user.press('How it is read');
     await user.choose('Time zone', 'Europe/Vienna');
   },
-  async datapoint(user, theme) {
-    await user.open({ page: 'query', theme });
+  async datapoint(user) {
+    await user.open({ page: 'query' });
     await user.press('Edit datapoint');
     await user.choose('Datapoint', 'floor2/power');
     for (const section of ['Write filter', 'States and counter', 'Storage and access']) {
@@ -85,34 +160,63 @@ const scenes: Record<string, (user: User, theme: string) => Promise<unknown>> = 
     await user.press('Save');
     await expect(user.page.getByRole('alert')).toBeVisible();
   },
-  async many(user, theme) {
-    await user.open({ page: 'query', theme });
+  async many(user) {
+    await user.open({ page: 'query' });
     await user.press('Edit many');
     await user.choose('Type', 'temperature');
     await user.choose('Fields to change', 'Unit', 'Retention');
   },
-  async zone(user, theme) {
-    await user.open({ page: 'query', theme });
+  async zone(user) {
+    await user.open({ page: 'query' });
     await user.press('Edit zone');
     await user.choose('Zone', 'campus/a');
   },
-  async layer(user, theme) {
-    await user.open({ page: 'query', theme });
+  async layer(user) {
+    await user.open({ page: 'query' });
     await user.pick('Features');
     await user.press('Edit layer');
     await user.choose('Layer', 'fleet');
     await user.press('Storage');
   },
-  async account(user, theme) {
+  async drop(user) {
+    await user.open({ page: 'query' });
+    await user.press('Import file');
+  },
+  async importFeatures(user) {
+    await user.open({ page: 'query' });
+    await user.pick('Features');
+    await user.drop('vans.csv', 'van,time,lat,lon\na,2025-01-31 10:00,48.2,16.3\na,2025-01-31 11:00,48.25,16.4\n');
+    await user.press('How it is read');
+  },
+  async progress(user) {
+    await user.page.route('**/readings?*dryRun=false*', () => undefined);
+    await user.open({ page: 'query' });
+    await user.drop('greenhouse.csv', logger);
+    await user.type('Prefix', `${user.own}/`); // the request goes through once the test ends
+    await user.press('Import');
+  },
+  async rename(user) {
+    await user.edit({ datapoints: 'outdoor/temp' });
+    await expect(user.panel()).toContainText('outdoor/temp');
+    await user.press('Edit datapoint');
+    await user.press('Rename');
+  },
+  async deletion(user) {
+    await user.edit({ datapoints: 'outdoor/temp' });
+    await expect(user.panel()).toContainText('outdoor/temp');
+    await user.press('Edit datapoint');
+    await user.press('Delete readings in range');
+  },
+  async account(user) {
     user.expectsRefusals = true;
     await user.page.route('**/readings?*dryRun=false*', (route) => route.abort());
-    await user.open({ page: 'query', theme });
+    await user.open({ page: 'query' });
     await user.drop('greenhouse.csv', logger);
     await user.press('Import');
     await expect(user.page.getByRole('alert')).toBeVisible();
   },
-  async settings(user, theme) {
-    await user.open({ page: 'settings', theme });
+  async settings(user) {
+    await user.open({ page: 'settings' });
     await user.toggle('TLS');
     for (const name of ['Store options', 'Visibility labels', 'Additional settings']) {
       await user.press(name);
@@ -125,8 +229,10 @@ const published: Record<string, number> = { dashboard: 796, query: 830, table: 1
 for (const [name, arrange] of Object.entries(scenes)) {
   for (const theme of ['dark', 'light']) {
     test(`${name}, ${theme}`, async ({ user, page }) => {
-      await arrange(user, theme);
+      user.theme = theme;
+      await arrange(user);
       await page.locator('section').first().waitFor();
+      await expect(page.getByLabel('Panel loading bar')).toHaveCount(0, { timeout: 90_000 });
       await page.mouse.move(0, 0);
       for (const width of [1280, 700]) {
         await page.setViewportSize({ width, height: 1000 });

@@ -16,30 +16,28 @@ interface Editing {
   index: number;
 }
 
-/** A dashboard whose queries can be edited. Nothing is saved. */
-export function DashboardPage({
-  plugin,
-  initial,
-  editing: first,
-  app,
-}: {
+interface Props {
   plugin: Plugin;
   initial: Dashboard;
+  /** An editor that is open from the start, and cannot be left. */
   editing?: Editing;
   app: CoreApp;
-}) {
-  const [{ panels: initialPanels, ...rest }] = useState(initial);
-  const [panels, setPanels] = useState(initialPanels);
-  const [frame, setFrame] = useState(rest);
+}
+
+/** A dashboard whose queries can be edited. Nothing is saved. */
+export function DashboardPage({ plugin, initial, editing: first, app }: Props) {
+  // The panels are kept apart, since a change to one must not run the variables and the other panels again.
+  const [panels, setPanels] = useState(initial.panels);
+  const [dashboard, setDashboard] = useState<Omit<Dashboard, 'panels'>>(initial);
   const [editing, setEditing] = useState(first);
   const [scene, setScene] = useState<Scene>();
   useEffect(() => {
     let current = true;
-    void makeScene(plugin.source, frame).then((made) => current && setScene(made));
+    void makeScene(plugin.source, dashboard).then((made) => current && setScene(made));
     return () => {
       current = false;
     };
-  }, [plugin, frame]);
+  }, [plugin, dashboard]);
   useEffect(() => {
     // The import dialog moves the time range through the address.
     const moves = locationService
@@ -47,24 +45,24 @@ export function DashboardPage({
       .pipe(skip(1))
       .subscribe(() => {
         const { from, to } = Object.fromEntries(locationService.getSearch());
-        setFrame((old) => (from && to ? { ...old, time: { from, to } } : old));
+        setDashboard((old) => (from && to ? { ...old, time: { from, to } } : old));
       });
     return () => moves.unsubscribe();
   }, []);
   useEffect(() => {
-    if (frame.refresh && !editing) {
-      const timer = setTimeout(() => setFrame({ ...frame }), rangeUtil.intervalToMs(frame.refresh));
+    if (dashboard.refresh && !editing) {
+      const timer = setTimeout(() => setDashboard({ ...dashboard }), rangeUtil.intervalToMs(dashboard.refresh));
       return () => clearTimeout(timer);
     }
-  }, [frame, editing]);
+  }, [dashboard, editing]);
   if (!scene) {
     return null;
   }
 
-  const variables = frame.templating?.list ?? [];
-  const annotations = frame.annotations?.list ?? [];
+  const variables = dashboard.templating?.list ?? [];
+  const annotations = dashboard.annotations?.list ?? [];
   const setVariable = (i: number) => (variable: Variable) =>
-    setFrame({ ...frame, templating: { list: variables.with(i, variable) } });
+    setDashboard({ ...dashboard, templating: { list: variables.with(i, variable) } });
   const { of, index = 0 } = editing ?? {};
   const [panel, variable, annotation] = [panels[index], variables[index], annotations[index]];
   return (
@@ -99,12 +97,12 @@ export function DashboardPage({
           <TimeRangeInput
             value={scene.range}
             timeZone={scene.timezone}
-            onChange={({ raw }) => setFrame({ ...frame, time: raw })}
+            onChange={({ raw }) => setDashboard({ ...dashboard, time: raw })}
             hideTimeZone
             isReversed={false}
           />
         </div>
-        <Button variant="secondary" icon="sync" aria-label="Refresh" onClick={() => setFrame({ ...frame })} />
+        <Button variant="secondary" icon="sync" aria-label="Refresh" onClick={() => setDashboard({ ...dashboard })} />
         {editing && !first && <Button onClick={() => setEditing(undefined)}>Back to dashboard</Button>}
       </Stack>
       {of === 'panel' && panel && (
@@ -123,7 +121,7 @@ export function DashboardPage({
           key={index}
           {...{ plugin, scene }}
           value={annotation}
-          onChange={(next) => setFrame({ ...frame, annotations: { list: annotations.with(index, next) } })}
+          onChange={(next) => setDashboard({ ...dashboard, annotations: { list: annotations.with(index, next) } })}
         />
       )}
       {of !== 'panel' && (

@@ -1,10 +1,10 @@
-import * as ui from '@grafana/ui';
+import { useTheme2 } from '@grafana/ui';
 
 import { numbersOf, type VisualProps } from './frames';
 
 /** Stands in for Geomap, which is part of the Grafana server: positions without a base map. */
 export function Places({ frames, width, height }: VisualProps) {
-  const { palette, getColorByName } = ui.useTheme2().visualization;
+  const { palette, getColorByName } = useTheme2().visualization;
   const paths = frames.map((frame) => {
     const latitudes = numbersOf(frame, 'latitude');
     const squeeze = Math.cos(((numbersOf(frames[0] ?? frame, 'latitude')[0] ?? 0) * Math.PI) / 180);

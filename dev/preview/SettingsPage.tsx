@@ -4,7 +4,7 @@ import { Alert, Box, Button } from '@grafana/ui';
 import { useState } from 'react';
 
 import { call } from './api';
-import { Sheet } from './editors';
+import { EditorBox } from './editors';
 import type { Plugin } from './plugin';
 
 interface Health {
@@ -27,12 +27,12 @@ export function SettingsPage({ plugin, initial }: { plugin: Plugin; initial: Dat
     }
   };
   return (
-    <Sheet name="Settings">
+    <EditorBox name="Settings">
       <Box padding={2}>
         {ConfigEditor && <ConfigEditor options={options} onOptionsChange={setOptions} />}
         {health && <Alert severity={health.status === 'OK' ? 'success' : 'error'} title={health.message} />}
         <Button onClick={() => void save()}>Save &amp; test</Button>
       </Box>
-    </Sheet>
+    </EditorBox>
   );
 }

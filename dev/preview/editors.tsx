@@ -37,7 +37,7 @@ export function PanelEdit({
         <PanelView {...{ panel, scene, data }} />
       </div>
       {targets.map((query, i) => (
-        <Sheet key={query.refId} name={`Query ${query.refId}`} saved={query}>
+        <EditorBox key={query.refId} name={`Query ${query.refId}`} saved={query}>
           {QueryEditor && (
             <QueryEditor
               {...{ query, data, app }}
@@ -47,7 +47,7 @@ export function PanelEdit({
               onRunQuery={() => setRuns((n) => n + 1)}
             />
           )}
-        </Sheet>
+        </EditorBox>
       ))}
     </>
   );
@@ -58,14 +58,14 @@ const runsOnChange = () => undefined;
 export function VariableEdit({ plugin: { source }, value: variable, onChange }: Props<Variable>) {
   const { editor: Editor } = source.variables as CustomVariableSupport<Source, DataQuery>;
   return (
-    <Sheet name={`Variable ${variable.name}`} saved={variable.query}>
+    <EditorBox name={`Variable ${variable.name}`} saved={variable.query}>
       <Editor
         datasource={source}
         query={variable.query as DataQuery}
         onChange={(query) => onChange({ ...variable, query })}
         onRunQuery={runsOnChange}
       />
-    </Sheet>
+    </EditorBox>
   );
 }
 
@@ -73,7 +73,7 @@ export function AnnotationEdit({ plugin: { source }, value: annotation, onChange
   const Editor = source.annotations?.QueryEditor;
   const query = annotation.target ?? { refId: 'Anno', ...source.annotations?.getDefaultQuery?.() };
   return (
-    <Sheet name={`Annotation ${annotation.name}`} saved={query}>
+    <EditorBox name={`Annotation ${annotation.name}`} saved={query}>
       {Editor && (
         <Editor
           datasource={source}
@@ -82,12 +82,12 @@ export function AnnotationEdit({ plugin: { source }, value: annotation, onChange
           onRunQuery={runsOnChange}
         />
       )}
-    </Sheet>
+    </EditorBox>
   );
 }
 
 /** Frames an editor. Tests read what it would save from data-saved. */
-export function Sheet({ name, saved, children }: PropsWithChildren<{ name: string; saved?: unknown }>) {
+export function EditorBox({ name, saved, children }: PropsWithChildren<{ name: string; saved?: unknown }>) {
   const { colors, spacing } = useTheme2();
   return (
     <section

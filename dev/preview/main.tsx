@@ -1,10 +1,10 @@
-// A test bench and a first look: the built plugin's editors, and the provisioned dashboards drawn with @grafana/ui.
+// The built plugin's editors, and the provisioned dashboards drawn with @grafana/ui.
 // The address chooses what it shows: dashboard=<uid>, datapoint=<name>, page=query, page=rule or page=settings; and from, to, theme and source.
 import './main.css';
 
 import { CoreApp, createTheme, type DataSourceSettings, ThemeContext } from '@grafana/data';
 import { config } from '@grafana/runtime';
-import { GlobalStyles, LinkButton, PortalContainer, Stack, Tab, TabsBar, Text } from '@grafana/ui';
+import { GlobalStyles, LinkButton, PortalContainer, Stack, Tab, Text } from '@grafana/ui';
 import { version } from 'react';
 import { createRoot } from 'react-dom/client';
 
@@ -70,11 +70,11 @@ createRoot(document.getElementById('root') as Element).render(
         <Text element="h1" variant="h4" title={`React ${version}`}>
           Zero Row preview
         </Text>
-        <TabsBar hideBorder>
+        <div role="tablist" className="tabs">
           {dashboards.map((shown) => tab(shown.title, 'dashboard', shown.uid))}
           {tab('New query', 'page', 'query')}
           {tab('Settings', 'page', 'settings')}
-        </TabsBar>
+        </div>
         <span style={{ flexGrow: 1 }} />
         <LinkButton
           variant="secondary"

@@ -76,7 +76,7 @@ function Stats({ frames, timezone, width, height }: VisualProps) {
     timeZone: timezone,
     theme,
   });
-  const columns = Math.min(values.length, Math.ceil(Math.sqrt((values.length * width) / height / 2)));
+  const columns = Math.min(values.length, Math.ceil(width / 100));
   const size = { width: Math.floor(width / columns), height: Math.floor(height / Math.ceil(values.length / columns)) };
   return (
     <ui.Stack wrap="wrap" gap={0}>
@@ -86,6 +86,7 @@ function Stats({ frames, timezone, width, height }: VisualProps) {
             {...size}
             theme={theme}
             value={display}
+            disableWideLayout
             colorMode={ui.BigValueColorMode.Value}
             graphMode={ui.BigValueGraphMode.None}
           />
