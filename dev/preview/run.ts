@@ -124,7 +124,13 @@ function framesOf(response: DataQueryResponse): DataFrame[] {
 
 /** Runs the queries whenever they or the scene change, and cancels those that are overtaken. */
 export function useData(scene: Scene, targets?: DataQuery[], timeFrom?: string): PanelData {
-  const [data, setData] = useState<PanelData>({ state: LoadingState.Loading, series: [], timeRange: scene.range });
+  // Editors take the dashboard's time zone from the request, so it is there before the first answer.
+  const [data, setData] = useState<PanelData>(() => ({
+    state: LoadingState.Loading,
+    series: [],
+    timeRange: scene.range,
+    request: requestFor(scene, targets ?? []),
+  }));
   useEffect(() => {
     const timeRange = timeFrom ? rangeUtil.convertRawToRange({ from: `now-${timeFrom}`, to: 'now' }) : scene.range;
     const request = requestFor({ ...scene, range: timeRange }, targets ?? []);
