@@ -13,14 +13,20 @@ type Rows struct {
 	Names []string
 	Types []*Type
 
-	columns [][]byte // each value after its length plus one, which is 0 for null
+	columns [][]chunk
 	count   int
 	memory  budget.Growth
 }
 
+// A chunk has some values of a column, each after its length plus one, which is 0 for null.
+// One slice for a whole column would leave several times its size behind as it grew.
+type chunk []byte
+
+const chunkSize = 64 << 10
+
 // NewRows returns no rows of these columns.
 func NewRows(names []string, types []*Type) *Rows {
-	return &Rows{Names: names, Types: types, columns: make([][]byte, len(names))}
+	return &Rows{Names: names, Types: types, columns: make([][]chunk, len(names))}
 }
 
 // Len returns the number of rows.
@@ -29,7 +35,9 @@ func (r *Rows) Len() int { return r.count }
 // Size returns about how many bytes the values have.
 func (r *Rows) Size() (bytes int) {
 	for _, column := range r.columns {
-		bytes += len(column)
+		for _, c := range column {
+			bytes += len(c)
+		}
 	}
 	return bytes
 }
@@ -44,10 +52,14 @@ func (r *Rows) Add(ctx context.Context, value func(column int) Raw) error {
 		return err
 	}
 	for i, column := range r.columns {
-		if v := value(i); v == nil {
-			r.columns[i] = append(column, 0)
+		if len(column) == 0 || len(column[len(column)-1]) >= chunkSize {
+			column = append(column, nil)
+			r.columns[i] = column
+		}
+		if last, v := &column[len(column)-1], value(i); v == nil {
+			*last = append(*last, 0)
 		} else {
-			r.columns[i] = append(binary.AppendUvarint(column, uint64(len(v))+1), v...)
+			*last = append(binary.AppendUvarint(*last, uint64(len(v))+1), v...)
 		}
 	}
 	r.count++
@@ -57,12 +69,15 @@ func (r *Rows) Add(ctx context.Context, value func(column int) Raw) error {
 // Column yields the values of one column, each with its row.
 func (r *Rows) Column(i int) iter.Seq2[int, Raw] {
 	return func(yield func(int, Raw) bool) {
-		rest := r.columns[i]
+		chunks, rest := r.columns[i], chunk(nil)
 		for row := range r.count {
+			if len(rest) == 0 {
+				rest, chunks = chunks[0], chunks[1:]
+			}
 			length, width := binary.Uvarint(rest)
 			var value Raw
 			if rest = rest[width:]; length > 0 {
-				value, rest = rest[:length-1], rest[length-1:]
+				value, rest = Raw(rest[:length-1]), rest[length-1:]
 			}
 			if !yield(row, value) {
 				return

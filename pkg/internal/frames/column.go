@@ -21,8 +21,8 @@ const maxExact = 1 << 53
 // It warns where a field differs from what is stored.
 func Fields(ctx context.Context, rows *cassandra.Rows) ([]*data.Field, error) {
 	const fieldSize, cellSize = 256, 24
-	// A value is held in its field, and again when the frame is encoded.
-	if err := budget.Reserve(ctx, len(rows.Names)*(fieldSize+cellSize*rows.Len())+2*rows.Size()); err != nil {
+	// A value is held in its field, and again in each of its encodings.
+	if err := budget.Reserve(ctx, len(rows.Names)*(fieldSize+cellSize*rows.Len())+3*rows.Size()); err != nil {
 		return nil, err
 	}
 	fields := make([]*data.Field, len(rows.Names))
