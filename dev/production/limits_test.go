@@ -225,3 +225,44 @@ func TestLargeQueriesWaitOrAreTurnedAway(t *testing.T) {
 		})
 	}
 }
+
+// Pages counted in rows alone would each hold all 300 MiB of this table.
+func TestWideRowsAreReadInShortPages(t *testing.T) {
+	const rows = 300
+	caller, plant := capped(t, 1500), localcassandra.CreateKeyspace(t)
+	caller.Source = caller.Source.With(map[string]any{"queryTimeout": "3m"}) // so that a slow machine passes too
+	localcassandra.Exec(t, "CREATE TABLE "+plant+".wide (k int, time timestamp, doc text, PRIMARY KEY (k, time))")
+	for i := range rows {
+		doc := fmt.Sprintf(`{"n": %d, "rest": "%s"}`, i, strings.Repeat("x", 1<<20))
+		localcassandra.Exec(t, "INSERT INTO "+plant+".wide (k, time, doc) VALUES (0, ?, ?)", year.From.Add(time.Duration(i)*time.Minute), doc)
+	}
+	table := `"table": {"keyspace": "` + plant + `", "name": "wide", "time": {"time": "native"}, "where": {"k": 0}, "values": "doc.n"}`
+	for name, c := range map[string]struct {
+		model  string
+		atOnce int
+		rows   int // 0 if the answer is too large
+	}{
+		"a mapped table":   {`{` + table + `}`, 1, rows},
+		"a part of rows":   {`{"queryType": "rows", "columns": "doc.n", ` + table + `}`, 1, rows},
+		"whole rows":       {`{"queryType": "rows", ` + table + `}`, 6, 0},
+		"a whole CQL read": {`{"queryType": "cql", "cql": "SELECT * FROM ` + plant + `.wide WHERE k = 0"}`, 6, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var group sync.WaitGroup
+			for range c.atOnce {
+				group.Go(func() {
+					frames, err := caller.Query(t.Context(), year.From, year.To, c.model)
+					refused := err != nil && strings.Contains(err.Error(), "memory") && slices.Contains([]int{400, 429}, statusOf(err))
+					if c.rows == 0 && !refused || c.rows > 0 && (err != nil || frames[0].Rows() != c.rows) {
+						t.Errorf("got %d frames and %.200v, want %d rows", len(frames), err, c.rows)
+					}
+				})
+			}
+			group.Wait()
+			must(t, readBack(t.Context(), caller))
+			peak, err := caller.Plugin.PeakMemory()
+			must(t, err)
+			t.Logf("at most %d MiB so far", peak>>20)
+		})
+	}
+}
