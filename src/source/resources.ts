@@ -160,6 +160,7 @@ interface FeatureCollection {
 
 type Parameters = Record<string, List | boolean | undefined>;
 
+/** More than a store can hold, so that a search for one name is never cut short. */
 const maxDatapoints = 1_000_000;
 
 /** The back end's resource routes. The settings page needs them too, and has no DataSource. */
