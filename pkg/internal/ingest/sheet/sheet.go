@@ -104,10 +104,11 @@ func checkLines(text []byte) error {
 func (s *Sheet) readHead() {
 	size := 0
 	for row := range s.rows() {
-		s.Head = append(s.Head, Row{row.Line, slices.Clone(row.Cells)})
-		for _, cell := range row.Cells {
-			size += len(cell) + 1
+		cells := make([]string, len(row.Cells))
+		for i, cell := range row.Cells {
+			cells[i], size = strings.Clone(cell), size+len(cell)+1 // or a header would keep the whole text in memory
 		}
+		s.Head = append(s.Head, Row{row.Line, cells})
 		if len(s.Head) == headRows || size > headBytes && len(s.Head) > 2 {
 			return
 		}
