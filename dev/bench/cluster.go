@@ -10,8 +10,8 @@ import (
 
 func init() { register("cluster", measureCluster) }
 
-// unbatchedRatio is what release 1.0.0 reached on one node. It sent each datapoint's statements alone.
-const unbatchedRatio = 0.2
+// unbatchedRatio is what release 1.0.0 reaches in this area, rounded up. It sent each datapoint's statements alone.
+const unbatchedRatio = 0.24
 
 // measureCluster shows that batches of several partitions pay even where a coordinator must pass them on to other nodes.
 func measureCluster(b *bench) {
