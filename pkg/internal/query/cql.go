@@ -48,6 +48,7 @@ func (f *cqlFields) parse(q *Query) error {
 	case aggregated:
 		return fault.Invalid.Errorf("aggregate needs format series")
 	}
+	f.warnOfIgnored(q)
 	return f.refuseSeriesFields(format)
 }
 

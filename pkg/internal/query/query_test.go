@@ -74,6 +74,23 @@ func TestOtherFieldsDoNotFailAQuery(t *testing.T) {
 	}
 }
 
+func TestAFieldThatDoesNothingGetsAWarning(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"aggregate": "sum", "by": "floor"}`:   "The field by is ignored without combine.",
+		`{"aggregate": "sum", "partial": true}`: "The field partial is ignored without combine.",
+		`{"window": "1d"}`:                      "The field window is ignored without aggregate.",
+		`{"origin": "1970-01-04"}`:              "The field origin is ignored without aggregate.",
+		`{"edges": "drop"}`:                     "The field edges is ignored without aggregate.",
+		`{"queryType": "cql", "fill": 0}`:       "The field fill is ignored without aggregate.",
+		`{"aggregate": "sum", "window": "1d", "combine": "sum", "by": "floor"}`: "",
+		`{"queryType": "features", "format": "series", "by": "line"}`:           "",
+	} {
+		if q, err := parse(text, false); err != nil || strings.Join(q.Warnings, " ") != want {
+			t.Errorf("%s: got %v and %q, want %q", text, err, q.Warnings, want)
+		}
+	}
+}
+
 func TestAnAlertHasItsOwnDefaults(t *testing.T) {
 	const text = `{"aggregate": "mean", "thin": true, "format": "table"}`
 	panel, _ := parse(text, false)

@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -108,7 +109,27 @@ func (f *seriesFields) parseSeries(q *Query, format string) error {
 	if q.Alert {
 		s.Format = AsSeries
 	}
+	f.warnOfIgnored(q)
 	return nil
+}
+
+// warnOfIgnored names the fields that do nothing, since the one that they qualify is missing.
+func (f *seriesFields) warnOfIgnored(q *Query) {
+	warn := func(given bool, field, needed string) {
+		if given {
+			q.Warnings = append(q.Warnings, fmt.Sprintf("The field %s is ignored without %s.", field, needed))
+		}
+	}
+	if f.Combine == "" {
+		warn(len(f.By) > 0, "by", "combine")
+		warn(bool(f.Partial), "partial", "combine")
+	}
+	if len(f.Aggregate) == 0 {
+		warn(f.Window != "", "window", "aggregate")
+		warn(f.Origin != "", "origin", "aggregate")
+		warn(f.Edges != "", "edges", "aggregate")
+		warn(f.Fill != "", "fill", "aggregate")
+	}
 }
 
 func (f *seriesFields) checkFormat(q *Query) error {
