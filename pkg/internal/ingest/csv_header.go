@@ -103,6 +103,9 @@ func (h *head) split(given *int) (header sheet.Row, first int, err error) {
 	switch {
 	case given != nil && *given == 0:
 		next = h.firstData()
+	case given == nil && at >= 0 && h.labelsTime(at) && h.holdsDate(at):
+		line := h.rows[at].Line
+		return header, 0, fault.Invalid.Errorf("line %d holds what looks like a date, so it may be a title; add header=%d if it names the columns, or else header=0", line, line)
 	case at >= 0:
 		header = h.rows[at]
 		for next < len(h.rows) && h.isUnits(next) {
@@ -132,7 +135,7 @@ func (h *head) firstData() int {
 	if first < 0 {
 		return len(h.rows)
 	}
-	for first > 0 && slices.ContainsFunc(h.kinds[first-1], isFigure) && !h.namesTime(first-1) {
+	for first > 0 && slices.ContainsFunc(h.kinds[first-1], isFigure) && !h.labelsTime(first-1) {
 		first--
 	}
 	return first
@@ -154,12 +157,17 @@ func (h *head) isData(row int) bool {
 	return slices.ContainsFunc(kinds[h.time+1:], isFigure) || slices.ContainsFunc(kinds[:h.time], isFigure)
 }
 
-// namesTime reports whether a row has a word such as Date above the times, or times of day above the numbers.
-func (h *head) namesTime(row int) bool {
+// namesTime tells a header from a title such as "Date,2025-01-31".
+func (h *head) namesTime(row int) bool { return h.labelsTime(row) && !h.holdsDate(row) }
+
+func (h *head) holdsDate(row int) bool { return slices.ContainsFunc(h.kinds[row], column.Kind.IsDate) }
+
+// labelsTime reports whether a row has a word such as Date above the times, or times of day above the numbers.
+func (h *head) labelsTime(row int) bool {
 	at := max(h.time, 0)
 	cell := h.rows[row].Cell(at)
 	return len(h.kinds[row]) > max(at, 1) && h.kinds[row][at] == column.Text && (timeWord.MatchString(cell) || h.namesHours(row)) &&
-		!strings.HasSuffix(cell, ":") && !slices.ContainsFunc(h.kinds[row], column.Kind.IsDate)
+		!strings.HasSuffix(cell, ":")
 }
 
 func (h *head) namesHours(row int) bool {

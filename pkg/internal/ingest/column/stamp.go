@@ -151,7 +151,7 @@ func (s *stamp) numericOffset(text string) (rest string, ok bool) {
 
 func (s *stamp) word(text string) (rest string, ok bool) {
 	switch { // The two words of RFC 3339 come first, for speed.
-	case len(text) > 1 && text[0] == 'T' && isDigit(text[1]):
+	case s.count == 3 && len(text) > 1 && text[0] == 'T' && isDigit(text[1]):
 		return text[1:], true
 	case text == "Z":
 		s.hasOffset = true
@@ -172,7 +172,9 @@ func (s *stamp) word(text string) (rest string, ok bool) {
 	case months[lower] != 0:
 		return rest, s.add(months[lower], 0)
 	case fillers[lower]:
-		return rest, true
+		n := countDigits(rest)
+		isName := s.count == 0 && !s.hasClock && n > 0 && !strings.HasPrefix(rest[n:], ":") // DE20250131 or T1.2.10, but not T10:00
+		return rest, !isName
 	}
 	return rest, s.namedOffset(word)
 }
