@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"zerorow/internal/localcassandra"
 	"zerorow/pkg/internal/budget"
 	"zerorow/pkg/internal/fault"
 	"zerorow/pkg/internal/geo/feature"
@@ -107,6 +108,29 @@ func TestPositions(t *testing.T) {
 			must(0, err)(t)
 			agrees(t, "places", fmt.Sprintf("[a:a@%d]", newest))
 		}
+	})
+
+	t.Run("nor when a later fix arrives just after the check for late ones", func(t *testing.T) {
+		write(t, s, "places", fix(t, "a", "a", 8))
+		must(s.replace(t.Context(), admin, layer("places"), []feature.Feature{fix(t, "a", "a", 9)}))(t)
+		agrees(t, "places", "[a:a@8]")
+	})
+
+	t.Run("nor while the rows of an earlier fix are on their way", func(t *testing.T) {
+		places := layer("places")
+		write(t, s, "places", fix(t, "a", "a", 6))
+		stored := must(s.versions(t.Context(), places, []string{"a"}))(t)
+		slow := stamped{new(fix(t, "a", "a", 7)), after(stored["a"][0].stamp)}
+		record := "INSERT INTO " + s.keyspace.Qualify(idsTable.Name) + " (layer_table, shard, id, version, row_keys) VALUES (?, ?, 'a', ?, [0, 0, 0]) USING TIMESTAMP 1"
+		must(0, localcassandra.Session(t).Query(record, places.Table, shardOf("a"), int64(slow.stamp)).Exec())(t)
+		// The first writer sees that record, retires its own version, and finds no row.
+		key, _ := places.slotOf(slow.Feature)
+		must(0, s.retire(t.Context(), places, stored))(t)
+		must(0, s.settle(t.Context(), places, offers{key: nil}))(t)
+
+		must(0, s.writeRound(t.Context(), places, []stamped{slow}, now))(t)
+		must(0, s.settle(t.Context(), places, offers{key: &slow}))(t)
+		agrees(t, "places", "[a:a@6]")
 	})
 
 	t.Run("a deletion that was cut short never shows its fix", func(t *testing.T) {

@@ -87,23 +87,27 @@ func (s *Store) findGone(ctx context.Context, layer *Layer, positions map[slot]p
 		if slices.ContainsFunc(versions[p.fix.ID], func(v version) bool { return v.stamp == p.fix.stamp }) {
 			continue
 		}
-		gone[key], known[key] = p, nil
-		if !p.doubted && layer.idIsTrack(p.fix.Feature) {
-			if known[key], err = s.resolveRace(ctx, layer, key, p.fix, versions[p.fix.ID]); err != nil {
+		var next *stamped
+		if others := versions[p.fix.ID]; len(others) > 0 && !p.doubted && layer.idIsTrack(p.fix.Feature) {
+			stored, err := s.current(ctx, layer, p.fix.ID, others)
+			if err != nil {
+				return nil, err
+			}
+			if stored == nil { // its writer or a later one is still at work, and will settle this position
+				continue
+			}
+			if next, err = s.resolveRace(ctx, layer, key, p.fix, stored); err != nil {
 				return nil, err
 			}
 		}
+		gone[key], known[key] = p, next
 	}
 	return gone, nil
 }
 
-// resolveRace returns the one feature of a track after another writer replaced fix without having
-// seen it, or nil if that cannot be told. If the other's fix is the older, it puts this one back.
-func (s *Store) resolveRace(ctx context.Context, layer *Layer, key slot, fix *stamped, versions []version) (*stamped, error) {
-	stored, err := s.current(ctx, layer, fix.ID, versions)
-	if stored == nil {
-		return nil, err
-	}
+// resolveRace returns the one feature of a track after another writer stored its own without having
+// seen fix, or nil if that one belongs in another slot. If it is the older, fix is put back.
+func (s *Store) resolveRace(ctx context.Context, layer *Layer, key slot, fix, stored *stamped) (*stamped, error) {
 	if storedKey, _ := layer.slotOf(stored.Feature); storedKey != key {
 		return nil, nil
 	} else if stored.Time >= fix.Time {

@@ -67,25 +67,31 @@ func (s *Store) writeTo(ctx context.Context, caller Caller, layer *Layer, sent [
 		return left, err
 	}
 	left.Late = len(sent) - len(features)
+	left.Expired, err = s.replace(ctx, caller, layer, features)
+	return left, err
+}
+
+// replace stores features in the place of those with their ids, and counts the ones that have expired.
+func (s *Store) replace(ctx context.Context, caller Caller, layer *Layer, features []feature.Feature) (expired int, err error) {
 	replaced, newest, err := s.checkReplacing(ctx, caller, layer, features)
 	if err != nil {
-		return left, err
+		return 0, err
 	}
 	known, err := s.doubtReplaced(ctx, layer, features, replaced)
 	if err != nil {
-		return left, err
+		return 0, err
 	}
 	for round := range slices.Chunk(stampAll(features, after(newest)), featuresPerRound) {
 		if err := s.writeRound(ctx, layer, round, caller.Now); err != nil {
-			return left, err
+			return 0, err
 		}
 		for _, f := range round {
 			if known.add(layer, f, caller.Now); layer.expired(f.Feature, caller.Now) {
-				left.Expired++
+				expired++
 			}
 		}
 	}
-	return left, s.settle(ctx, layer, known)
+	return expired, s.settle(ctx, layer, known)
 }
 
 func (l *Layer) expired(f *feature.Feature, now time.Time) bool {

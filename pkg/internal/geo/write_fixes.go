@@ -75,7 +75,8 @@ func (s *Store) doubtReplaced(ctx context.Context, layer *Layer, features []feat
 		if f == nil {
 			return false
 		}
+		// A track's one feature is not given up for an earlier fix, which a race has let through: settle puts it back.
 		next, _ := layer.slotOf(f)
-		return next != key || f.Time < fix.Time
+		return next != key || f.Time < fix.Time && !layer.idIsTrack(f)
 	})
 }
