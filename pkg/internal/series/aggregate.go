@@ -23,6 +23,7 @@ type traits uint8
 const (
 	notHeld traits = 1 << iota // a held reading is no stand-in for the result
 	ranked                     // needs every value, in order
+	picked                     // needs the first, last, lowest or highest reading, or Summary.NonZero
 	moments                    // needs Summary.Mean and Summary.Squares
 	holds                      // needs the time for which each value is held
 	steps                      // needs the straight lines between readings
@@ -58,24 +59,24 @@ const (
 
 var aggregates = []Aggregate{
 	{"mean", mean, 0},
-	{"min", func(t *tally) float64 { return t.Lowest.Value }, 0},
-	{"max", func(t *tally) float64 { return t.Highest.Value }, 0},
+	{"min", func(t *tally) float64 { return t.Lowest.Value }, picked},
+	{"max", func(t *tally) float64 { return t.Highest.Value }, picked},
 	{sum, func(t *tally) float64 { return t.Sum }, 0},
 	{count, func(t *tally) float64 { return float64(t.Count) }, 0},
-	{"first", func(t *tally) float64 { return t.First.Value }, 0},
-	{"last", func(t *tally) float64 { return t.Last.Value }, 0},
+	{"first", func(t *tally) float64 { return t.First.Value }, picked},
+	{"last", func(t *tally) float64 { return t.Last.Value }, picked},
 	{"stddev", func(t *tally) float64 { return math.Sqrt(ratio(t.Squares, float64(t.Count-1))) }, notHeld | moments},
 	{"median", func(t *tally) float64 { return percentile(t.values, 50) }, ranked},
 	{twa, timeWeightedMean, holds},
 	{delta, nil, steps},
 	{increase, nil, steps | judged},
 	{rate, nil, steps | judged},
-	{majority, func(t *tally) float64 { return truth(2*t.NonZero >= t.Count) }, 0},
+	{majority, func(t *tally) float64 { return truth(2*t.NonZero >= t.Count) }, picked},
 	{integral, valueHours, holds},
 	{duration, nil, holds},
 	{starts, nil, 0},
-	{timeOfMin, func(t *tally) float64 { return epochMillis(t.Lowest.Time) }, notHeld},
-	{timeOfMax, func(t *tally) float64 { return epochMillis(t.Highest.Time) }, notHeld},
+	{timeOfMin, func(t *tally) float64 { return epochMillis(t.Lowest.Time) }, notHeld | picked},
+	{timeOfMax, func(t *tally) float64 { return epochMillis(t.Highest.Time) }, notHeld | picked},
 	{direction, func(t *tally) float64 { return meanAngle(t.values) }, ranked},
 }
 

@@ -91,18 +91,20 @@ func (a *Aggregator) Add(b Batch) error {
 // addPlain adds readings straight to the window, which spares sparse ones a run
 // for each hour. It still adds up hour by hour, for the same bits as summaries.
 func (a *Aggregator) addPlain(b Batch) {
-	a.tally.extendCounts(b)
-	total, hour, end := a.tally.Sum, a.run.Sum, a.hourEnd
+	n, total, hour, end := a.tally.Count, a.tally.Sum, a.run.Sum, a.hourEnd
+	if a.needs&picked != 0 { // it takes several times as long as the sum
+		a.tally.extendCounts(b)
+	}
 	times := b.Times[:len(b.Values)]
 	for i, value := range b.Values {
 		if times[i] >= end {
 			total, hour, end = total+hour, 0, endOfHour(times[i])
 		}
 		if !IsNull(value) {
-			hour += value
+			n, hour = n+1, hour+value
 		}
 	}
-	a.tally.Sum, a.run.Sum, a.hourEnd = total, hour, end
+	a.tally.Count, a.tally.Sum, a.run.Sum, a.hourEnd = n, total, hour, end
 }
 
 func endOfHour(t int64) int64 { return Floor(t, time.Hour) + int64(time.Hour) }

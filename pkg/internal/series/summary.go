@@ -71,8 +71,7 @@ func (s *Summary) extend(b Batch, needs traits, maxHold time.Duration) (unheld t
 	return unheld
 }
 
-// extendCounts adds readings to the counts, ends and extremes. Every reading of
-// every query passes through it, so it works on local variables.
+// extendCounts adds readings to the counts, ends and extremes. It works on local variables, for speed.
 func (s *Summary) extendCounts(b Batch) {
 	if s.Count == 0 {
 		first := slices.IndexFunc(b.Values, func(value float64) bool { return !IsNull(value) })
