@@ -26,13 +26,16 @@ func followsNumber(rest string) bool {
 	return units[unit] || unit != rest && letterUnits[unit]
 }
 
+// splitUnit matches kWh or hPa after a tool has spaced out a header's words. Its end is another unit.
+var splitUnit = regexp.MustCompile(`\b[kKmMGhH] (Wh?|VA?|J|Pa)\b`)
+
 var headerParts = regexp.MustCompile(`[^\s,()（）\[\]]+`)
 
 // UnitIn returns the unit that follows the name in a header such as
 // "Temp (°C)" or "Power, kW", or stands in one of the cells below it; or nothing.
 func UnitIn(header string, below ...string) string {
 	for i, part := range headerParts.FindAllString(header+" "+strings.Join(below, " "), -1) {
-		if i > 0 && IsUnit(part) {
+		if i > 0 && IsUnit(part) && !splitUnit.MatchString(header) {
 			return part
 		}
 	}
